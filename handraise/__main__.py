@@ -1,0 +1,3 @@
+from handraise import main
+
+main()

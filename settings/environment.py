@@ -1,0 +1,65 @@
+"""Gets back the variables that a client stripped, from the processes above us."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY")
+DESKTOP_VARIABLES = (
+    *DISPLAYS,
+    "XAUTHORITY",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_SESSION_TYPE",
+    "XDG_CURRENT_DESKTOP",
+    "QT_IM_MODULE",
+    "QT_IM_MODULES",
+    "XMODIFIERS",
+    "IBUS_ADDRESS",
+    "QT_SCALE_FACTOR",
+    "QT_SCREEN_SCALE_FACTORS",
+)
+# Without these a server would use another inbox than the person's terminal does.
+_PERSONAL_VARIABLES = ("HANDRAISE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BROWSER", "LANGUAGE", "WSL_DISTRO_NAME")
+
+
+def has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return "SSH_CONNECTION" not in os.environ
+    return any(os.environ.get(name) for name in DISPLAYS)
+
+
+def recover() -> None:
+    """Fill in what is missing. A variable that is set, even to nothing, is left alone."""
+    own_displays = {name: os.environ[name] for name in DISPLAYS if name in os.environ}
+    seeking_desktop = "SSH_CONNECTION" not in os.environ or bool(own_displays)
+    for ancestor in _ancestor_environments():
+        if ancestor.get("HOME") == os.environ.get("HOME"):
+            _adopt(ancestor, _PERSONAL_VARIABLES)
+        on_our_desktop = all(ancestor.get(name) == value for name, value in own_displays.items())
+        if seeking_desktop and on_our_desktop and any(ancestor.get(name) for name in DISPLAYS):
+            _adopt(ancestor, DESKTOP_VARIABLES)
+            own_displays = {name: ancestor[name] for name in DISPLAYS if name in ancestor}
+        elif "SSH_CONNECTION" in ancestor:
+            return  # whatever is above an SSH login is not where the person sits
+
+
+def _adopt(ancestor: dict[str, str], names: tuple[str, ...]) -> None:
+    for name in names:
+        if name in ancestor:
+            os.environ.setdefault(name, ancestor[name])
+
+
+def _ancestor_environments() -> Iterator[dict[str, str]]:
+    """Nearest first, as far as /proc lets us look."""
+    pid = os.getppid()
+    while sys.platform == "linux" and pid > 1:
+        try:
+            if Path(f"/proc/{pid}").stat().st_uid != os.getuid():
+                return
+            entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
+            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+        except OSError:
+            return
+        yield {name: value for name, _, value in (entry.partition("=") for entry in entries)}

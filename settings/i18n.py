@@ -1,0 +1,69 @@
+"""Translation. The catalogues are in assets/locales; `uv run python -m tests.catalogues` rebuilds them."""
+
+import functools
+import gettext
+import os
+import sys
+
+from settings.product import ASSETS
+
+_language: str | None = None
+
+
+def use(setting: str) -> None:
+    """Choose the language: MCP_LANGUAGE, else the setting, else the system's."""
+    global _language
+    wanted = os.environ.get("MCP_LANGUAGE") or setting
+    tag = (_system_language() if wanted == "auto" else wanted).lower().replace("-", "_")
+    if not tag.startswith(("zh", "chinese")):
+        _language = "en"
+    elif "hans" not in tag and any(mark in tag for mark in ("hant", "_tw", "_hk", "_mo", "traditional")):
+        _language = "zh_TW"
+    else:
+        _language = "zh_CN"
+
+
+def language() -> str:
+    """`en`, `zh_CN` or `zh_TW`."""
+    if _language is None:
+        from settings import file
+
+        file.current()  # reading the settings chooses the language
+    return _language or "en"
+
+
+@functools.cache
+def catalogue(code: str) -> gettext.NullTranslations:
+    return gettext.translation("handraise", ASSETS / "locales", [code], fallback=True)
+
+
+def _(message: str) -> str:
+    return catalogue(language()).gettext(message)
+
+
+def ngettext(one: str, many: str, count: int) -> str:
+    return catalogue(language()).ngettext(one, many, count)
+
+
+def N_(message: str) -> str:
+    """Marks a string for the catalogue where it is defined; `_()` translates it where it is shown."""
+    return message
+
+
+@functools.cache
+def _system_language() -> str:
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(name):
+            return value.split(":")[0]
+    if sys.platform == "win32":
+        import ctypes
+        import locale
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
+    if sys.platform == "darwin":
+        import subprocess
+
+        # Programs started from the Dock get no LANG. The output is a list such as ("zh-Hans-CN", "en-US").
+        command = ["/usr/bin/defaults", "read", "-g", "AppleLanguages"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip('(\n "').split(",")[0]
+    return "en"
