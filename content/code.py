@@ -1,0 +1,124 @@
+"""Code and diffs as lines of coloured spans, for whichever surface draws them."""
+
+import functools
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pygments import lexers, token
+from pygments.lexer import Lexer
+from pygments.util import ClassNotFound
+
+LineKind = Literal["", "added", "removed", "hunk"]
+Span = tuple[str, str]  # a colour's name in the theme (or ""), and text
+
+# Past these, a lexer's regular expressions can take seconds. The code is then shown uncoloured.
+_MOST_CHARACTERS, _LONGEST_LINE = 300_000, 2_000
+_COLOURS = (
+    (token.Comment, "comment"),
+    (token.Keyword, "keyword"),
+    (token.Operator.Word, "keyword"),
+    (token.String, "string"),
+    (token.Number, "number"),
+    (token.Name.Builtin, "number"),
+    (token.Name.Attribute, "number"),
+    (token.Name.Tag, "number"),
+    (token.Name.Function, "function"),
+    (token.Name.Class, "function"),
+    (token.Name.Decorator, "function"),
+)
+_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+
+
+class Line(NamedTuple):
+    spans: list[Span]
+    kind: LineKind = ""
+    number: int = 0  # in the file; for a removed line, in its old version
+
+
+@dataclass(frozen=True)
+class Code:
+    label: str
+    source: str
+    lines: list[Line]
+
+
+def from_fence(source: str, info: str) -> Code:
+    source, info = source.removesuffix("\n"), info.strip()
+    language = re.split(r"[\s{,]", info)[0]
+    if language.lower() not in ("diff", "patch", "udiff"):
+        return Code(info, source, highlight(source, language))
+    lines = diff_lines(source)
+    named = re.findall(r"^\+\+\+ (?:b/)?(\S+)", source, re.MULTILINE)
+    title = info.removeprefix(language).strip() or (named[0] if len(named) == 1 else language)
+    return Code(f"{title}  {tally(lines)}", source, lines)
+
+
+def tally(lines: list[Line]) -> str:
+    return f"+{sum(line.kind == 'added' for line in lines)} −{sum(line.kind == 'removed' for line in lines)}"
+
+
+def highlight(source: str, language: str) -> list[Line]:
+    """`language` is a language's name, or a file's. The text is kept to the character."""
+    plain = source.split("\n")
+    is_modest = len(source) <= _MOST_CHARACTERS and max(map(len, plain)) <= _LONGEST_LINE
+    if lexer := _lexer(language.lower()) if is_modest and language else None:
+        lines: list[list[Span]] = [[]]
+        for _position, kind, text in lexer.get_tokens_unprocessed(source + "\n"):
+            colour = _colour(kind)
+            for index, piece in enumerate(text.split("\n")):
+                if index:
+                    lines.append([])
+                if lines[-1] and (lines[-1][-1][0] == colour or piece.isspace()):
+                    lines[-1][-1] = (lines[-1][-1][0], lines[-1][-1][1] + piece)
+                elif piece:
+                    lines[-1].append((colour, piece))
+        if ["".join(text for _colour_name, text in spans) for spans in lines[:-1]] == plain:  # some lexers drop text
+            return [Line(spans, "", number) for number, spans in enumerate(lines[:-1], 1)]
+    return [Line([("", text)], "", number) for number, text in enumerate(plain, 1)]
+
+
+def diff_lines(source: str) -> list[Line]:
+    lines = []
+    old = new = old_end = new_end = 0
+    for text in source.split("\n"):
+        in_hunk = old < old_end or new < new_end
+        if hunk := _HUNK.match(text):
+            old, new = int(hunk[1]), int(hunk[3])
+            old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
+        if text.startswith(("@@", "\\ ")) or (not in_hunk and text.startswith(("+++ ", "--- ", "diff ", "index "))):
+            lines.append(Line([("comment", text)], "hunk"))
+            continue
+        kind: LineKind = "added" if text[:1] == "+" else "removed" if text[:1] == "-" else ""
+        lines.append(Line([("", text)], kind, (old if kind == "removed" else new) if in_hunk else 0))
+        old, new = old + (kind != "added"), new + (kind != "removed")
+    return lines
+
+
+@functools.lru_cache(maxsize=64)
+def _lexer(language: str) -> Lexer | None:
+    # Looking an unknown name up through Pygments would scan every installed package for plugins.
+    suffix = "*." + language.rpartition(".")[2]
+    known = _known_lexers()
+    name = known.get(language) or known.get(re.split(r"[\\/]", language)[-1]) or known.get(suffix)
+    try:
+        return lexers.get_lexer_by_name(name) if name else None
+    except ClassNotFound:
+        return None
+
+
+@functools.cache
+def _known_lexers() -> dict[str, str]:
+    """From each alias and file pattern. An extension that is also an alias (`js`) means that language."""
+    known: dict[str, str] = {}
+    for _name, aliases, patterns, _mime_types in lexers.get_all_lexers(plugins=False):
+        for pattern in patterns if aliases else ():
+            if pattern.lower() not in known or pattern.removeprefix("*.") in aliases:
+                known[pattern.lower()] = aliases[0]
+        known |= dict.fromkeys(aliases, aliases[0]) if aliases else {}
+    return known
+
+
+@functools.cache
+def _colour(kind: token._TokenType) -> str:
+    return next((colour for family, colour in _COLOURS if kind[: len(family)] == family), "")

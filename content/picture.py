@@ -1,0 +1,37 @@
+"""An attached image, as drafts and answers refer to it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from settings import paths
+
+MAX_FILE_BYTES = 700_000  # in base64, this fits the smallest known limit on a result (Claude Desktop's 1 MB)
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # for the person: the file's name, or "Screenshot"
+    files: tuple[str, ...]  # ready to send, in the images folder; several are the tiles of a tall image, top first
+    pins: tuple[str, ...] = ()  # the comments of the numbered pins
+    original: str = ""  # unannotated, in the originals folder, until the picture is sent
+    marks: str = ""  # the annotations as JSON, so that they can be edited until then
+
+    @property
+    def paths(self) -> list[Path]:
+        return [image_path(name) for name in self.files]
+
+    @property
+    def original_path(self) -> Path | None:
+        return paths.data_dir("originals") / Path(self.original).name if self.original else None
+
+    def sealed(self) -> "Picture":
+        """As it is stored once sent: with no way back to what a redaction hides."""
+        return replace(self, original="", marks="")
+
+
+def image_path(name: str) -> Path:
+    return paths.data_dir("images") / Path(name).name
+
+
+def mime_type(path: Path) -> str:
+    return "image/png" if path.suffix == ".png" else "image/jpeg"
