@@ -1,0 +1,64 @@
+"""The agents that are connected: one for each conversation of a process in a project."""
+
+import itertools
+from dataclasses import dataclass
+
+from inbox import presence
+from inbox.clients import Client
+from inbox.store import Store
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who makes a call."""
+
+    client: Client
+    project: str
+    conversation: str = ""  # where the client or the transport tells chats apart
+    remote: bool = False
+
+
+@dataclass(frozen=True)
+class Agent:
+    id: str
+    project: str
+    client: str
+    number: int
+    label: str  # the client, with the number when it is not the only one of its kind in the project
+
+
+def enrol(store: Store, process: str, caller: Caller) -> str:
+    """The caller's agent id. A new agent gets the lowest number that is free."""
+    import hashlib
+
+    identity = "\0".join((process, caller.conversation, caller.client.label, caller.project))
+    agent_id = hashlib.sha256(identity.encode()).hexdigest()[:12]
+    if store.row("SELECT 1 FROM agents WHERE id = ?", [agent_id]) is None:
+        if connected(store, caller.project):
+            presence.reap(store)
+        taken = {agent.number for agent in connected(store, caller.project) if agent.client == caller.client.label}
+        store.insert(
+            "agents",
+            id=agent_id,
+            process=process,
+            conversation=caller.conversation,
+            project=caller.project,
+            client=caller.client.label,
+            number=next(number for number in itertools.count(1) if number not in taken),
+        )
+    return agent_id
+
+
+def connected(store: Store, project: str | None = None) -> list[Agent]:
+    sql = """SELECT *, count(*) OVER (PARTITION BY project, client) AS alike FROM agents
+             WHERE :project IS NULL OR project = :project ORDER BY project, client, number"""
+    return [
+        Agent(
+            row["id"],
+            row["project"],
+            row["client"],
+            row["number"],
+            f"{row['client']} #{row['number']}" if row["alike"] > 1 else row["client"],
+        )
+        for row in store.rows(sql, {"project": project})
+    ]

@@ -1,0 +1,86 @@
+"""One folder is one project, however it is spelled. A project is its canonical path; "" is no project."""
+
+import os
+import re
+import sys
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
+
+from settings.i18n import _
+
+
+def canonical(spelled: str, base: str = "") -> str:
+    """The project of a folder on this machine. A relative path starts at `base`, or the working directory."""
+    try:
+        folder = Path(_from_uri(base), Path(_from_uri(spelled)).expanduser()).resolve()
+        if folder.is_file():
+            folder = folder.parent
+        if folder in (Path.home().resolve(), folder.parent):
+            return ""
+        if sys.platform == "darwin" and folder.is_dir():
+            return _true_case(folder)
+    except (OSError, ValueError, RuntimeError):  # no path of this system: it still names a project
+        return as_named(spelled)
+    return _storable(str(folder))
+
+
+def is_absolute(spelled: str) -> bool:
+    return Path(_from_uri(spelled)).is_absolute()
+
+
+def as_named(spelled: str) -> str:
+    """The project of a caller that may be on another machine. The disk is not consulted."""
+    import posixpath
+
+    path = _from_uri(spelled)
+    if re.match(r"[A-Za-z]:[\\/]", path):
+        windows = PureWindowsPath(path[0].upper() + path[1:])
+        return "" if windows == windows.parent else str(windows)
+    path = posixpath.normpath(path)
+    return "" if path in (".", "/", "//", "~", Path.home().as_posix()) else _storable(path)
+
+
+def name(project: str) -> str:
+    return re.split(r"[\\/]", project)[-1] if project else _("No project")
+
+
+def branch(project: str) -> str:
+    """Read from the repository's files: starting git would cost more than showing the window does."""
+    try:
+        for folder in (Path(project), *Path(project).parents) if project else ():
+            if (git := folder / ".git").is_file():  # a worktree or a submodule
+                git = folder / git.read_text("utf-8").removeprefix("gitdir:").strip()
+            if (git / "HEAD").is_file():
+                head = (git / "HEAD").read_text("utf-8").strip()
+                found = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
+                return "" if found == ".invalid" else found  # the reftable format keeps its HEAD elsewhere
+    except (OSError, ValueError):
+        pass
+    return ""
+
+
+def _from_uri(spelled: str) -> str:
+    path = spelled.strip()
+    if path.startswith("file://"):
+        host, slash, below = unquote(path.removeprefix("file://")).partition("/")
+        path = slash + below if host in ("", "localhost") else f"//{host}/{below}"
+    if re.match(r"/[A-Za-z](:|%3[Aa])/", path):  # editors write /c%3A/work for C:\work
+        path = unquote(path[1:])
+    return path
+
+
+def _storable(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
+if sys.platform == "darwin":
+
+    def _true_case(folder: Path) -> str:
+        """The disk ignores case, and resolve() keeps whichever was typed."""
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+        finally:
+            os.close(descriptor)

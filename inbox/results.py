@@ -1,0 +1,119 @@
+"""The words that an agent gets: a neutral status, then the person's own, unchanged. They are never translated."""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+from content.picture import image_path
+from inbox.clients import Client
+from inbox.models import MACHINES, Author, Outcome, Reply, Request
+
+_SOURCES: dict[Author, str] = {
+    "reviewer": "an automatic reviewer",
+    "away": "the user's preset away text",
+    "api": "a script, through the API",
+}
+_ROOM_FOR_STATUS = 500
+
+
+@dataclass(frozen=True)
+class Result:
+    status: str
+    remark: str  # ours, on the status line
+    body: str = ""  # the person's
+    images: tuple[str, ...] = ()
+    part: int = 1
+
+    @property
+    def text(self) -> str:
+        line = f"[{self.status}] {self.remark}".rstrip()
+        return f"{line}\n{self.body}" if self.body else line
+
+    def dump(self) -> str:
+        return json.dumps([self.status, self.remark, self.body, self.images, self.part])
+
+    @classmethod
+    def load(cls, stored: str) -> Self:
+        status, remark, body, images, part = json.loads(stored)[:5]
+        return cls(status, remark, body, tuple(images), part)
+
+
+def of_answer(request: Request, reply: Reply, outcome: Outcome, by: Author) -> Result:
+    if by in MACHINES:
+        return Result("automatic", machine_remark(by), reply.text, image_files(reply))
+    if outcome == "dismissed":
+        return Result(outcome, "The user closed the question without answering. This is not an approval.")
+    remarks = ["The user wants this turn to end."] if outcome == "done" else []
+    if by == "terminal":
+        remarks.append("Given in a terminal, with `handraise reply`.")
+    body = "" if reply.is_empty else describe(request, reply)
+    return Result(outcome, " ".join(remarks), body, image_files(reply))
+
+
+def machine_remark(by: Author) -> str:
+    return f"From {_SOURCES[by]}, not from the user. It approves nothing."
+
+
+def waiting(token: str, *, end_turn: bool = False, cause: str = "") -> Result:
+    remark = "Nobody has answered yet; the question is still open. This is not an approval."
+    if end_turn:
+        advice = f'The user seems to be away: end your turn now. The question stays, and resume="{token}" collects it.'
+    else:
+        advice = f'To keep waiting, call again with resume="{token}".'
+    return Result("waiting", " ".join(filter(None, (remark, cause, advice))))
+
+
+def describe(request: Request, reply: Reply) -> str:
+    """Choices and text, labelled apart."""
+    sections = []
+    if reply.ticked:
+        sections.append("Chosen:\n" + "\n".join(f"- {request.options[index]}" for index in reply.ticked))
+    for number, prompt in enumerate(request.prompts):
+        choice = reply.choices[number] if number < len(reply.choices) else None
+        lines = [f"Chosen: {prompt.options[index].label}" for index in choice.ticked] if choice else []
+        if choice and choice.text.strip():
+            lines.append(f"Text: {choice.text}")
+        sections.append("\n".join([f"Question {number + 1}: {prompt.question}", *(lines or ["Skipped."])]))
+    for comment in reply.comments:
+        heading = f"Comment on {comment.place or 'your message'}:"
+        sections.append("\n".join([heading, quoted(comment.quote), comment.text]).rstrip("\n"))
+    if reply.text.strip():
+        sections.append(f"Text:\n{reply.text}")
+    if reply.appended:
+        sections.append("\n".join(reply.appended))
+    for number, picture in enumerate(reply.images, 1):
+        tiles = f" (one tall image, in {len(picture.files)} tiles from the top)" if len(picture.files) > 1 else ""
+        lines = [f"Image {number}{tiles}: {', '.join(map(str, picture.paths))}"]
+        sections.append("\n".join(lines + [f"Pin {pin}: {text}" for pin, text in enumerate(picture.pins, 1)]))
+    return "\n\n".join(sections)
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def image_files(reply: Reply) -> tuple[str, ...]:
+    return tuple(name for picture in reply.images for name in picture.files)
+
+
+def split(result: Result, client: Client) -> tuple[Result, Result | None]:
+    """As much as fits the client's limits for one result, and the rest if there is any."""
+    room = client.text_bytes - _ROOM_FOR_STATUS
+    body = result.body[:room].encode(errors="replace")[:room].decode(errors="ignore")
+    body = "\n".join(body.split("\n", client.text_lines)[: client.text_lines])
+    count = size = 0
+    for name in result.images[: client.image_count]:
+        size += image_path(name).stat().st_size if image_path(name).exists() else 0
+        if count and size > client.image_bytes:
+            break
+        count += 1
+    head = Result(result.status, result.remark, body, result.images[:count], result.part)
+    rest = Result(result.status, result.remark, result.body[len(body) :], result.images[count:], result.part + 1)
+    return head, rest if rest.body or rest.images else None
+
+
+def count_parts(result: Result, client: Client) -> int:
+    rest: Result | None = result
+    while rest:
+        result, rest = split(rest, client)
+    return result.part

@@ -1,0 +1,73 @@
+"""Starting a background process that outlives the client, and hearing whether it came up."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from settings import paths
+from settings.errors import HandraiseError
+from settings.product import own_command
+
+_READY = b"\0ready\n"
+_START_SECONDS = 40
+
+
+class StartFailed(HandraiseError):
+    pass
+
+
+def start(*arguments: str) -> None:
+    """Run `handraise ARGUMENTS` detached, and block until it calls `report_ready`. If it fails, raise its output."""
+    try:
+        child = _detach(own_command(*arguments), paths.data_dir())
+    except OSError as error:
+        raise StartFailed(str(error)) from error
+    lines: list[bytes] = []
+
+    def listen() -> None:
+        assert child.stdout
+        with child.stdout:
+            for line in child.stdout:
+                lines.append(line)
+                if line.endswith(_READY):
+                    break
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    if sys.platform != "win32":
+        child.wait()
+    listener.join(_START_SECONDS)
+    if listener.is_alive():
+        raise StartFailed(f"It did not come up within {_START_SECONDS} seconds.")
+    if not (lines and lines[-1].endswith(_READY)):
+        raise StartFailed(b"".join(lines).decode(errors="replace").strip()[-1500:] or "It ended without a word.")
+
+
+def report_ready() -> None:
+    """In the child: tell the starter that all is well, and let go of its pipe."""
+    with contextlib.suppress(OSError):  # the starter may be gone
+        os.write(1, _READY)
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    os.dup2(null, 2)
+    os.close(null)
+
+
+def _detach(command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
+    """Clients kill their server's process group, tree or job, so the child must belong to none of them."""
+
+    def popen(command: list[str], flags: int = 0) -> "subprocess.Popen[bytes]":
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.Popen(command, cwd=folder, start_new_session=True, creationflags=flags, **pipes)  # type: ignore[call-overload,no-any-return]
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        try:
+            return popen(command, flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        except PermissionError:  # Codex's job allows no breakaway; another server restarts what dies with it
+            return popen(command, flags)
+    else:
+        return popen(["/bin/sh", "-c", '"$@" &', "sh", *command])  # the shell ends, which orphans the child
