@@ -1,0 +1,47 @@
+"""A real MCP client calls the real server."""
+
+import os
+
+import click
+
+from cli.output import say
+from settings.i18n import _
+from settings.product import ASSETS, own_command
+
+
+@click.command(help=_("Try it: a real MCP client asks you a sample question, and prints what came back."))
+def demo() -> None:
+    import asyncio
+
+    from mcp import Client, StdioServerParameters, types
+
+    async def run() -> types.CallToolResult:
+        command, *arguments = own_command()
+        environment = os.environ | {"HANDRAISE_SOFT_TIMEOUT": "0"}
+        server = StdioServerParameters(command=command, args=arguments, env=environment)
+        async with Client(server, client_info=types.Implementation(name="Demo", version="1")) as client:
+            result = await client.call_tool("interactive_feedback", question)
+            while not result.is_error and (token := _resume_token(result.content[0])):
+                show(result)
+                result = await client.call_tool("interactive_feedback", {"resume": token})
+            return result
+
+    def show(result: types.CallToolResult) -> None:
+        for block in result.content:
+            if isinstance(block, types.ImageContent):
+                say(f"<{block.mime_type}, {len(block.data) * 3 // 4:,} bytes>")
+            elif isinstance(block, types.TextContent):
+                say(block.text)
+
+    question = {
+        "message": (ASSETS / "demo.md").read_text("utf-8"),
+        "predefined_options": ["Leave them as they are", "Recalculate them"],
+        "project_directory": "~",  # no project, so that the demo takes no real agent's notes
+    }
+    click.echo(_("Asking. Answer in the window."), err=True)
+    show(result := asyncio.run(run()))
+    raise SystemExit(1 if result.is_error else 0)
+
+
+def _resume_token(block: object) -> str:
+    return getattr(block, "text", "").partition("\n")[0].partition('resume="')[2].partition('"')[0]

@@ -1,0 +1,169 @@
+"""Asking, answering and sending notes from a terminal."""
+
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cli.output import json_option, say, say_json, text_or_stdin, timestamp
+from content.picture import Picture
+from inbox import answers, notes, overview, presence, projects, questions
+from inbox.models import Question, Refused, Reply, Request, Status
+from inbox.store import Store
+from settings.i18n import _
+
+_image_option = click.option(
+    "--image", "images", multiple=True, type=click.Path(path_type=Path), help=_("Attach an image. Can be repeated.")
+)
+_project_option = click.option(
+    "--project", default=".", metavar="DIR", help=_("The project's folder; by default the current one.")
+)
+
+
+@click.command(help=_("Ask from a script, and print the result. Without TEXT, it is read from standard input."))
+@click.argument("text", required=False)
+@click.option("-o", "--option", "options", multiple=True, help=_("An option to tick. Can be repeated."))
+@click.option("-f", "--file", "files", multiple=True, metavar="PATH", help=_("A file to show. Can be repeated."))
+@click.option("--resume", metavar="TOKEN", help=_("Keep waiting, with the token from an earlier result."))
+@_project_option
+def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resume: str | None, project: str) -> None:
+    import asyncio
+
+    from inbox import clients
+    from inbox.agents import Caller
+    from inbox.desk import Desk
+    from settings import log
+    from supervisor import asking
+
+    async def run() -> None:
+        desk = Desk.join("server")
+        try:
+            handover = await asking.ask(desk, Caller(clients.terminal(), projects.canonical(project)), arguments)
+            failure = "standard output is closed"
+            try:
+                say(handover.result.text)
+                sys.stdout.flush()
+                failure = ""
+            finally:
+                desk.settle(handover, failure)
+        finally:
+            await desk.close()
+
+    arguments = {
+        "message": None if resume else text_or_stdin(text),
+        "predefined_options": list(options),
+        "files": [str(Path(path).absolute()) for path in files],
+        "resume": resume,
+    }
+    log.start("ask")
+    asyncio.run(run())
+
+
+@click.command(help=_("List the open questions."))
+@json_option
+def pending(as_json: bool) -> None:
+    with Store() as store:
+        presence.reap(store)
+        found = [
+            (each, questions.request_of(store, each.id)) for each in questions.listed(store) if each.status.is_open
+        ]
+    if as_json:
+        say_json(_record(question, request) for question, request in found)
+        return
+    for question, request in found:
+        state = _(overview.GROUPS["waiting" if question.status is Status.WAITING else "unawaited"])
+        facts = (projects.name(question.project), question.client, overview.duration(time.time() - question.asked_at))
+        lines = [*request.message.splitlines(), *(f"[{n}] {option}" for n, option in enumerate(request.options, 1))]
+        for prompt in request.prompts:
+            lines += [f"? {prompt.question}", *(f"  - {option.label}" for option in prompt.options)]
+        say(f"#{question.id}  {' · '.join((*facts, state))}\n" + "".join(f"    {line}\n" for line in lines))
+    if not found:
+        say(_("No open questions."))
+
+
+def _record(question: Question, request: Request) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "project": question.project,
+        "branch": question.branch,
+        "client": question.client,
+        "status": question.status,
+        "asked_at": timestamp(question.asked_at),
+        "repeat_of": question.repeat_of,
+        "message": request.message,
+        "options": request.options,
+        "questions": [asdict(prompt) for prompt in request.prompts],
+        "files": request.files,
+    }
+
+
+@click.command(help=_("Answer question ID. With - as TEXT, it is read from standard input."))
+@click.argument("question_id", metavar="ID", type=click.IntRange(0, 2**62))
+@click.argument("text", default="")
+@click.option("-o", "--option", "ticked", multiple=True, type=int, metavar="N", help=_("Tick option number N."))
+@_image_option
+@click.option("--done", is_flag=True, help=_("Tell the agent to end its turn."))
+@click.option("--dismiss", is_flag=True, help=_("Close the question without an answer."))
+@click.option("--queue", is_flag=True, help=_("If no agent waits, send it as a note with the project's next call."))
+def reply(
+    question_id: int,
+    text: str,
+    ticked: tuple[int, ...],
+    images: tuple[Path, ...],
+    done: bool,
+    dismiss: bool,
+    queue: bool,
+) -> None:
+    if dismiss and (text or ticked or images or done):
+        raise click.UsageError(_("--dismiss sends nothing, so it takes no reply."))
+    with Store() as store:
+        presence.reap(store)
+        listening = questions.get(store, question_id).status is Status.WAITING
+        written = Reply(text_or_stdin(text), tuple(sorted({number - 1 for number in ticked})), images=_attach(images))
+        if dismiss:
+            answers.dismiss(store, question_id, "terminal")
+            say(_("Dismissed without an answer."))
+        elif queue and not listening:
+            notes.queue_answer(store, question_id, None if written.is_empty else written, "terminal")
+            say(_("Queued. It goes out as a note with the agent's next call."))
+        else:
+            answers.answer(store, question_id, written, "terminal", "done" if done else "answered")
+            kept = _("No agent is waiting, so the answer is kept. To send it as a note: handraise reply {id} --queue")
+            say(_("Answered.") if listening else kept.format(id=question_id))
+
+
+@click.command(help=_("Queue a note for the project's next call. Without TEXT, it is read from standard input."))
+@click.argument("text", required=False)
+@_project_option
+@_image_option
+@click.option("--to", metavar="AGENT", help=_("Which of the project's agents gets it, such as “Codex #2”."))
+def send(text: str | None, project: str, images: tuple[Path, ...], to: str | None) -> None:
+    from inbox import agents, history
+
+    with Store() as store:
+        folder = project if project in history.known_projects(store) else projects.canonical(project)
+        if folder and not Path(folder).is_dir() and folder not in history.known_projects(store):
+            raise Refused(_("{path} is not a folder.").format(path=folder))
+        presence.reap(store)
+        present = {agent.label: agent.id for agent in agents.connected(store, folder)}
+        if to and to not in present:
+            raise Refused(
+                _("No agent “{name}” is connected here. There are: {names}").format(name=to, names=list(present))
+            )
+        words = "" if images and text is None else text_or_stdin(text)
+        notes.queue(store, folder, Reply(words, images=_attach(images)), "terminal", present.get(to or ""))
+    say(_("Queued for {project}.").format(project=projects.name(folder)))
+    if len(present) > 1 and not to:
+        say(_("Several agents work there ({names}): choose one in the window.").format(names=", ".join(present)))
+
+
+def _attach(paths: tuple[Path, ...]) -> tuple[Picture, ...]:
+    if not paths:
+        return ()
+    from content import images
+
+    answers.check_size(Reply(images=tuple(Picture(path.name, ()) for path in paths)))
+    return tuple(images.attach(path, path.name) for path in paths)

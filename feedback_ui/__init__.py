@@ -1,0 +1,1 @@
+"""The Qt process: the window, capture and annotation, the settings dialog."""

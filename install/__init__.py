@@ -1,0 +1,1 @@
+"""Set-up: client configs, rules, hooks, doctor and update."""

@@ -1,0 +1,1 @@
+"""Drives real processes from outside, for the tests and the benchmarks."""

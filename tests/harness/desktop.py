@@ -1,0 +1,122 @@
+"""A real X desktop (Xvfb and openbox), with a keyboard, a pointer, a clipboard and eyes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+
+from PIL import Image
+
+from tests.harness.waiting import until
+
+_PROGRAMS = {"Xvfb": "xvfb", "openbox": "openbox", "xdotool": "xdotool", "xclip": "xclip"}
+_QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Desktop:
+    @staticmethod
+    def missing():
+        return " ".join(
+            package for name, package in _PROGRAMS.items() if sys.platform != "linux" or not shutil.which(name)
+        )
+
+    def __init__(self, width=1600, height=1000, *server_options):
+        from Xlib import display
+
+        self.size = width, height
+        reading, writing = os.pipe()
+        screen = ["-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset", *server_options]
+        self._children = [subprocess.Popen(["Xvfb", "-displayfd", str(writing), *screen], pass_fds=[writing], **_QUIET)]
+        os.close(writing)
+        with os.fdopen(reading) as pipe:
+            self.name = f":{pipe.readline().strip()}"
+        self._home = tempfile.TemporaryDirectory()
+        self._environment = {
+            "DISPLAY": self.name,
+            "PATH": os.environ["PATH"],
+            "HOME": self._home.name,
+            "LANG": "C.UTF-8",
+        }
+        self._children.append(subprocess.Popen(["openbox"], env=self._environment, **_QUIET))
+        self.x = display.Display(self.name)
+        self.root = self.x.screen().root
+        until(lambda: self._property(self.root, "_NET_SUPPORTING_WM_CHECK"))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.x.close()
+        for child in reversed(self._children):
+            child.terminate()
+            child.wait()
+        self._home.cleanup()
+
+    def clear(self):
+        """Disconnect whatever the last test left on this display."""
+        for window in self.windows():
+            window.kill_client(onerror=lambda *error: None)
+        self.x.sync()
+        until(lambda: not self.windows())
+
+    def _property(self, window, name):
+        from Xlib import X, error
+
+        try:
+            found = window.get_full_property(self.x.get_atom(name), X.AnyPropertyType)
+        except error.BadWindow:
+            return None
+        return found.value if found else None
+
+    def windows(self):
+        ids = self._property(self.root, "_NET_CLIENT_LIST") or ()
+        return [self.x.create_resource_object("window", each) for each in ids]
+
+    def active(self):
+        ids = self._property(self.root, "_NET_ACTIVE_WINDOW")
+        return self.x.create_resource_object("window", ids[0]) if ids and ids[0] else None
+
+    def title(self, window):
+        return (self._property(window, "_NET_WM_NAME") or b"").decode()
+
+    def wait_for_window(self, title="Handraise", seconds=30):
+        """The active window, once its title holds `title`."""
+        return until(lambda: (window := self.active()) and title in self.title(window) and window, seconds)
+
+    def box(self, window):
+        """x, y, width, height on the screen."""
+        size, corner = window.get_geometry(), self.root.translate_coords(window, 0, 0)
+        return corner.x, corner.y, size.width, size.height
+
+    def screenshot(self, window=None):
+        from Xlib import X
+
+        x, y, width, height = self.box(window) if window else (0, 0, *self.size)
+        pixels = self.root.get_image(x, y, width, height, X.ZPixmap, 0xFFFFFFFF).data
+        return Image.frombytes("RGB", (width, height), pixels, "raw", "BGRX")
+
+    def xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=self._environment, check=True)
+
+    def press(self, *keys):
+        self.xdotool("key", *keys)
+
+    def type(self, text):
+        self.xdotool("type", "--delay", "4", "--", text)
+
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "click", 1)
+
+    def copy(self, data, mime_type="UTF8_STRING"):
+        """Put bytes on the clipboard."""
+        xclip = ["xclip", "-selection", "clipboard", "-t", mime_type]
+        owner = subprocess.Popen([*xclip, "-quiet"], stdin=subprocess.PIPE, env=self._environment, **_QUIET)
+        self._children.append(owner)
+        with owner.stdin:
+            owner.stdin.write(data)
+        until(lambda: self.clipboard(mime_type) == data)
+
+    def clipboard(self, mime_type="UTF8_STRING"):
+        command = ["xclip", "-selection", "clipboard", "-t", mime_type, "-o"]
+        return subprocess.run(command, env=self._environment, capture_output=True, check=False).stdout

@@ -1,0 +1,23 @@
+"""Looking into the inbox that real processes share."""
+
+from inbox import presence, questions
+from tests.harness.waiting import until
+
+
+def question_titled(store, title, status="waiting"):
+    """The newest question whose title starts so, once it has that status."""
+
+    def find():
+        presence.reap(store)
+        listed = reversed(questions.listed(store))
+        return next((each for each in listed if each.title.startswith(title) and each.status == status), None)
+
+    return until(find)
+
+
+def pid_of(store, role):
+    def find():
+        presence.reap(store)
+        return store.value("SELECT pid FROM processes WHERE role = ?", [role])
+
+    return until(find)

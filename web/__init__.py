@@ -1,0 +1,1 @@
+"""HTTP: the page, MCP over HTTP and the OpenAI-compatible endpoint."""
