@@ -1,0 +1,1 @@
+"""Showing text to read: a message, files, history, the manual."""

@@ -1,0 +1,1 @@
+"""Writing a reply: options, text, comments, images, quick replies."""

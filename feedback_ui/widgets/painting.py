@@ -1,0 +1,41 @@
+"""Shapes that several widgets draw."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPaintDevice, QPainter
+
+from feedback_ui.theme import theme
+
+MIDDLE = Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def smooth_painter(device: QPaintDevice) -> QPainter:
+    painter = QPainter(device)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter
+
+
+def rounded(painter: QPainter, rect: QRectF, radius: float, fill: str = "", border: str = "") -> None:
+    """`fill` and `border` are names of the theme's colours."""
+    painter.setPen(theme.colour(border) if border else Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5) if border else rect, radius, radius)
+
+
+def tick_box(painter: QPainter, rect: QRectF, checked: bool, *, round_: bool = False) -> None:
+    radius = rect.width() / 2 if round_ else 3.5
+    rounded(painter, rect, radius, "accent" if checked else "", "accent" if checked else "muted")
+    if checked and round_:
+        rounded(painter, rect.adjusted(4.5, 4.5, -4.5, -4.5), radius, "window")
+    elif checked:
+        theme.draw_icon(painter, "check", "on_accent", rect.adjusted(1.5, 1.5, -1.5, -1.5))
+
+
+def text_run(painter: QPainter, rect: QRectF, text: str, colour: str, step: int = 0, *, bold: bool = False) -> float:
+    """One line from the left of `rect`, cut with an ellipsis. Returns its width."""
+    painter.setFont(theme.font(step, bold=bold))
+    painter.setPen(theme.colour(colour))
+    metrics = painter.fontMetrics()
+    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
+    painter.drawText(rect, MIDDLE | Qt.TextFlag.TextSingleLine, shown)
+    return metrics.horizontalAdvance(shown)
