@@ -165,5 +165,5 @@ def _attach(paths: tuple[Path, ...]) -> tuple[Picture, ...]:
         return ()
     from content import images
 
-    answers.check_size(Reply(images=tuple(Picture(path.name, ()) for path in paths)))
+    answers.check_image_count(len(paths))
     return tuple(images.attach(path, path.name) for path in paths)

@@ -16,6 +16,7 @@ from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from content import code
+from content.indentation import nest_lists
 
 _DEEPEST = 60
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -32,10 +33,10 @@ def is_web_address(address: str) -> bool:
 
 
 def parse(text: str) -> list[Token]:
-    tokens = parser().parse(text)
+    lines = nest_lists(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+    tokens = parser().parse("\n".join(lines))
     if any(token.level >= _DEEPEST - 1 for token in tokens):  # the parser drops what is nested deeper
         tokens = [Token("fence", "code", 0, content=text, block=True)]
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     shown, lists = [], list[list[Token]]()
     for token in tokens:
         match token.type:
@@ -48,11 +49,11 @@ def parse(text: str) -> list[Token]:
                 shown += [Token("paragraph_open", "p", 1), Token("inline", "", 0, children=[words])]
                 token = Token("paragraph_close", "p", -1)
             case "ordered_list_open":
-                lists.append([])
+                lists.append([token])
             case "list_item_open" if token.info:
                 lists[-1].append(token)
             case "ordered_list_close":
-                _number(lists.pop())
+                _number(*lists.pop())
         shown.append(token)
     return shown
 
@@ -70,11 +71,12 @@ def parser() -> MarkdownIt:
     return markdown
 
 
-def _number(items: list[Token]) -> None:
+def _number(opening: Token, *items: Token) -> None:
     """As the writer numbered them, so that "item 5" means the same to both; `1. 1. 1.` counts up."""
     lazy = len({item.info for item in items}) == 1
     for index, item in enumerate(items):
         item.meta["number"] = item.attrs["value"] = int(item.info) + index * lazy
+    opening.meta["largest"] = max(item.meta["number"] for item in items)
 
 
 def _table_with_every_cell(state: StateBlock, start: int, end: int, silent: bool) -> bool:

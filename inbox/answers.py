@@ -50,9 +50,13 @@ def close(store: Store, question_id: int) -> None:
         store.run("UPDATE questions SET state = 'closed' WHERE id = ? AND state = 'answered'", [question_id])
 
 
-def check_size(reply: Reply) -> None:
-    if len(reply.images) > MAX_IMAGES:
+def check_image_count(count: int) -> None:
+    if count > MAX_IMAGES:
         raise Refused(_("A reply can hold at most {count} images.").format(count=MAX_IMAGES))
+
+
+def check_size(reply: Reply) -> None:
+    check_image_count(len(reply.images))
     texts = [reply.text, *(each.text for each in reply.choices), *(each.quote + each.text for each in reply.comments)]
     if sum(len(text.encode(errors="replace")) for text in texts) > MAX_TEXT_BYTES:
         raise Refused(_("A reply can hold at most {count} MB of text.").format(count=MAX_TEXT_BYTES // 1_000_000))

@@ -115,9 +115,19 @@ def page(store: Store, scope: Scope, words: str = "", size: int = PAGE) -> list[
     return list(itertools.islice(exchanges(store, scope, words), size))
 
 
-def count(store: Store, scope: Scope) -> int:
+def exchange(store: Store, question_id: int) -> Exchange:
+    return Exchange(
+        questions.get(store, question_id),
+        questions.request_of(store, question_id),
+        questions.reply_of(store, question_id),
+        drafts.load(store, question_id),
+        notes.carried_by(store, question_id),
+    )
+
+
+def count(store: Store, scope: Scope, at_most: int = -1) -> int:
     where, values = scope.where()
-    return int(store.value(f"SELECT count(*) FROM questions WHERE {where}", values))
+    return int(store.value(f"SELECT count(*) FROM (SELECT 1 FROM questions WHERE {where} LIMIT {at_most})", values))
 
 
 def last_delivery(store: Store, scope: Scope) -> float | None:

@@ -68,9 +68,12 @@ def reply_of(store: Store, question_id: int) -> Reply | None:
     return None if stored is None else Reply.load(stored)
 
 
-def mark_seen(store: Store, question_id: int) -> None:
-    with store.write(sync=False):
-        store.run("UPDATE questions SET seen = 1 WHERE id = ? AND NOT seen", [question_id])
+def mark_seen(store: Store, target: int | str | None) -> None:
+    """A question, or what machines answered in a project."""
+    which = "listed AND project = ? AND outcome IS NOT NULL" if isinstance(target, str) else "id = ?"
+    if store.value(f"SELECT 1 FROM questions WHERE {which} AND NOT seen", [target]):
+        with store.write(sync=False):
+            store.run(f"UPDATE questions SET seen = 1 WHERE {which}", [target])
 
 
 def touch(store: Store, question_id: int) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from content.picture import image_path
-from inbox.clients import Client
+from inbox.clients import Client, by_label
 from inbox.models import MACHINES, Author, Outcome, Reply, Request
+from settings.i18n import _
 
 _SOURCES: dict[Author, str] = {
     "reviewer": "an automatic reviewer",
@@ -117,3 +118,10 @@ def count_parts(result: Result, client: Client) -> int:
     while rest:
         result, rest = split(rest, client)
     return result.part
+
+
+def size_warning(request: Request, reply: Reply, client_label: str) -> str:
+    """For the person, before they send a reply that will not fit one result."""
+    parts = count_parts(of_answer(request, reply, "answered", "window"), by_label(client_label))
+    message = _("This is more than {client} takes at once. It goes in {count} parts, which the agent collects in turn.")
+    return message.format(client=client_label, count=parts) if parts > 1 else ""

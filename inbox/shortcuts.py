@@ -23,7 +23,7 @@ def count_use(store: Store, text: str) -> None:
 
 def ordered(store: Store, items: tuple[Canned, ...]) -> tuple[Canned, ...]:
     counts = uses(store) if file.current().replies.sort_by_use else {}
-    return tuple(sorted(items, key=lambda item: -counts.get(item.text, 0)))
+    return tuple(sorted((item for item in items if item.text.strip()), key=lambda item: -counts.get(item.text, 0)))
 
 
 def toggles(store: Store) -> tuple[Toggle, ...]:
@@ -38,4 +38,4 @@ def switch(store: Store, text: str, on: bool) -> None:
 
 
 def appended_lines(store: Store) -> tuple[str, ...]:
-    return tuple(toggle.text for toggle in toggles(store) if toggle.on)
+    return tuple(toggle.text for toggle in toggles(store) if toggle.on and toggle.text.strip())

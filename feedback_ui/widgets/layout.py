@@ -78,8 +78,7 @@ class Rows(QScrollArea):
         super().__init__()
         self._tallest = tallest
         self.rows = column(spacing=spacing)
-        self.rows.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setWidget(panel(self.rows))
+        self.setWidget(panel(column(self.rows, None, spacing=0)))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,0 +1,164 @@
+"""The Qt application: it connects the window to the doorbell, the clock and the settings, and knows when to end."""
+
+import contextlib
+import gc
+import os
+import sys
+import threading
+import time
+from types import TracebackType
+
+from PySide6.QtCore import QFileSystemWatcher, QLibraryInfo, QLocale, QObject, QSocketNotifier, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication, QDialog
+
+from feedback_ui import input_method, warm_up
+from feedback_ui.attention import app_icon
+from feedback_ui.tasks import explain
+from feedback_ui.theme import theme
+from feedback_ui.window import Window
+from inbox import doorbell, history, presence, spawn
+from inbox.presence import Presence
+from inbox.store import Store, StoreError
+from settings import file, i18n, paths
+from settings.log import log
+from settings.product import VERSION
+
+_BUSY_MS, _IDLE_MS = 1_000, 5_000
+_LINGER_SECONDS = 300
+_OPEN_REQUEST_SECONDS = 60
+
+
+def start_qt() -> QApplication:
+    input_method.configure()
+    application = QApplication(["handraise"])
+    application.setApplicationName("Handraise")
+    application.setStyle("Fusion")
+    application.setQuitOnLastWindowClosed(False)
+    theme.apply()
+    application.setWindowIcon(app_icon())
+    return application
+
+
+def run(store: Store, entry: Presence) -> None:
+    sys.setswitchinterval(0.001)  # a parser on another thread must not hold up a key for long
+    application = start_qt()
+    keeper = Housekeeper(store, entry)
+    sys.excepthook = keeper.report
+    spawn.report_ready()
+    log.info("window %s is up on %s", VERSION, application.platformName())
+    keeper.look()
+    if not keeper.window.is_in_use:
+        warm_up.rehearse(keeper.window)
+    gc.freeze()
+    application.exec()
+
+
+class Housekeeper(QObject):
+    def __init__(self, store: Store, entry: Presence) -> None:
+        super().__init__()
+        self._store, self._entry = store, entry
+        self._needed_at = self._chores_at = time.monotonic()
+        self._settings, self._language = file.current(), i18n.language()
+        self._translator = QTranslator()
+        self._translate_qt()
+        self.window = Window(store)
+        self._bell = QSocketNotifier(entry.bell.fileno(), QSocketNotifier.Type.Read, self)
+        self._bell.activated.connect(self.look)
+        self._clock = QTimer(self, interval=_IDLE_MS)
+        self._clock.timeout.connect(self._tick)
+        self._clock.start()
+        # The folder, because saving replaces the file.
+        with contextlib.suppress(OSError):
+            paths.settings_file().parent.mkdir(parents=True, exist_ok=True)
+        self._watcher = QFileSystemWatcher([str(paths.settings_file().parent)], self)
+        self._watcher.directoryChanged.connect(self.look)
+        QApplication.styleHints().colorSchemeChanged.connect(theme.apply)
+        QTimer.singleShot(20_000, self, self._do_chores)
+
+    def look(self) -> None:
+        doorbell.silence(self._entry.bell)
+        self._follow_settings()
+        self.window.refresh()
+        with contextlib.suppress(StoreError):  # the window has just said so
+            if self._entry.asked_to_stop():
+                self._end("asked to stop")
+            if requested_at := self._store.recall("open_requested"):
+                self._store.remember("open_requested", None)
+                if time.time() - requested_at < _OPEN_REQUEST_SECONDS:
+                    self.window.open_inbox()
+            self._end_if_unneeded()
+        interval = _BUSY_MS if self.window.is_in_use or self.window.unconfirmed else _IDLE_MS
+        if interval != self._clock.interval():
+            self._clock.setInterval(interval)
+
+    def report(self, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        self.window.pane.area.complain(explain(error))
+
+    def _tick(self) -> None:
+        if not self._store.path.exists() and not self.window.pane.area.is_writing:
+            self._end("the database was removed")
+        with contextlib.suppress(StoreError):
+            presence.reap(self._store)
+        self.look()
+        if time.monotonic() - self._chores_at > 3_600:
+            self._do_chores()
+
+    def _do_chores(self) -> None:
+        def work() -> None:
+            from install import update
+
+            update.check_if_due()
+            with contextlib.suppress(StoreError), Store() as store:
+                history.apply_retention(store)
+
+        self._chores_at = time.monotonic()
+        threading.Thread(target=work, daemon=True).start()
+
+    def _follow_settings(self) -> None:
+        if (settings := file.current()) is not self._settings:
+            self._settings = settings
+            theme.apply()
+            self.window.follow_settings()
+        if i18n.language() != self._language and not self.window.pane.area.keeper.is_busy:
+            self._language = i18n.language()
+            self._translate_qt()
+            self._rebuild_window()
+
+    def _translate_qt(self) -> None:
+        """For what Qt itself says, as in a field's menu and the file picker."""
+        QLocale.setDefault(QLocale(self._language))
+        self._translator.load(f"qtbase_{self._language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+        QApplication.installTranslator(self._translator)
+
+    def _rebuild_window(self) -> None:
+        old = self.window
+        had_settings = any(dialog.objectName() == "settings" for dialog in old.findChildren(QDialog))
+        if was_visible := old.isVisible():
+            old.remember_geometry()
+        self.window = Window(self._store)
+        if was_visible:
+            self.window.open_inbox()
+            self.window.browse(old.pane.target)
+        if had_settings:
+            self.window.open_settings()
+        old.hide()
+        old.deleteLater()
+
+    def _end_if_unneeded(self) -> None:
+        if self.window.is_in_use or self.window.unconfirmed or self.window.pane.area.keeper.is_busy:
+            self._needed_at = time.monotonic()
+            return
+        others = self._store.rows("SELECT version FROM processes WHERE role != 'window'")
+        is_awaited = any(entry.group == "waiting" for entry in self.window.entries)
+        if is_awaited or (others and self._settings.window.prewarm):
+            self._needed_at = time.monotonic()
+        if not is_awaited and any(presence.is_newer(row["version"], VERSION) for row in others):
+            self._end("a newer version is running")
+        if time.monotonic() - self._needed_at > _LINGER_SECONDS:
+            self._end("no longer needed")
+
+    def _end(self, reason: str) -> None:
+        if self.window.pane.area.keeper.flush():  # never with a draft that exists only here
+            log.info("window ends: %s", reason)
+            self._entry.leave()
+            os._exit(0)  # Qt's and Python's teardown, with threads at work, can only crash

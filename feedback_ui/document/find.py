@@ -1,0 +1,54 @@
+"""Find in the text on show."""
+
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QApplication, QWidget
+
+from feedback_ui.document.view import DocumentView
+from feedback_ui.widgets.button import Button
+from feedback_ui.widgets.layout import row
+from feedback_ui.widgets.text import Label, LineField
+from settings.i18n import _
+
+
+class FindBar(QWidget):
+    def __init__(self, view: DocumentView) -> None:
+        super().__init__()
+        self._view = view
+        self.field = LineField(_("Find in the message"))
+        self._verdict = Label("", "warning", -1)
+        self._verdict.setWordWrap(False)
+        buttons = (
+            Button("", lambda: self.step(backwards=True), icon="up", name=_("Previous match")),
+            Button("", self.step, icon="down", name=_("Next match")),
+            Button("", self.dismiss, icon="close", name=_("Close")),
+        )
+        self.setLayout(row(self.field, self._verdict, *buttons, spacing=4, margins=(20, 8, 14, 0), stretch=self.field))
+        self.field.textChanged.connect(self._search)
+        self.field.returnPressed.connect(lambda: self.step(backwards=bool(QApplication.keyboardModifiers())))
+        self.hide()
+
+    def start(self) -> None:
+        self.show()
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def dismiss(self) -> None:
+        self.field.clear()
+        self.hide()
+
+    def step(self, *, backwards: bool = False) -> None:
+        text, document = self.field.text(), self._view.document()
+        flags = QTextDocument.FindFlag.FindBackward if backwards else QTextDocument.FindFlag(0)
+        around = QTextCursor(document)
+        around.movePosition(QTextCursor.MoveOperation.End if backwards else QTextCursor.MoveOperation.Start)
+        matches = (document.find(text, start, flags) for start in (self._view.textCursor(), around))
+        if (match := next((each for each in matches if not each.isNull()), None)) is not None:
+            self._view.setTextCursor(match)
+        self._verdict.setText(_("Not found") if text and match is None else "")
+
+    def _search(self, text: str) -> None:
+        cursor = self._view.textCursor()
+        cursor.setPosition(cursor.selectionStart())
+        self._view.setTextCursor(cursor)
+        self._view.mark("found", [text])
+        self.step()

@@ -1,0 +1,57 @@
+"""Opens `path:line` in the person's editor."""
+
+import os
+import re
+import shutil
+
+from PySide6.QtCore import QProcess
+
+from content import files
+from inbox.models import Question
+from settings import file
+from settings.errors import HandraiseError
+from settings.i18n import _
+
+_GOTO, _PLAIN, _LINE = ("--goto", "{path}:{line}"), ("{path}:{line}",), ("--line", "{line}", "{path}")
+_EDITORS = {
+    "code": _GOTO,
+    "cursor": _GOTO,
+    "windsurf": _GOTO,
+    "codium": _GOTO,
+    "zed": _PLAIN,
+    "subl": _PLAIN,
+    "pycharm": _LINE,
+    "idea": _LINE,
+    "kate": _LINE,
+    "gedit": ("+{line}", "{path}"),
+}
+
+
+def open_place(question: Question, place: str) -> None:
+    """Never through the system's opener, which runs some kinds of file."""
+    spelled, line = re.findall(r"^(.*?):(\d+)(?:[-:]\d+)?$", place, re.DOTALL)[0]
+    if question.remote:
+        raise HandraiseError(_("This agent may be on another machine, so its files are not read."))
+    path = files.locate(question.project, spelled)
+    if not os.path.isfile(path):  # noqa: PTH113 - Path's raises on a name that is too long
+        raise HandraiseError(_("{name} is not a file.").format(name=path))
+    template = file.current().window.editor or _find_editor(question.client)
+    if not any("{path}" in word for word in template):
+        template = (*template, "{path}")
+    program, *arguments = (word.replace("{line}", line).replace("{path}", str(path)) for word in template)
+    found = shutil.which(program) or program
+    if found.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"]', str(path)):  # cmd.exe would act on them
+        raise HandraiseError(_("{name} cannot be passed to the editor safely.").format(name=path))
+    process = QProcess()
+    process.setProgram(found)
+    process.setArguments(arguments)
+    if not process.startDetached():
+        raise HandraiseError(_("The editor {name} could not be started.").format(name=program))
+
+
+def _find_editor(client: str) -> tuple[str, ...]:
+    """The one that the agent runs in, if it is one."""
+    for name in sorted(_EDITORS, key=lambda name: name != client.lower()):
+        if shutil.which(name):
+            return name, *_EDITORS[name]
+    raise HandraiseError(_("No editor was found. Name yours in the settings."))

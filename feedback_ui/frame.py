@@ -1,0 +1,75 @@
+"""The top-level window as the desktop sees it: where it is, whether it is on top, and how it comes and goes."""
+
+import contextlib
+import time
+
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtWidgets import QApplication, QWidget
+
+from feedback_ui import placement
+from inbox.store import Store, StoreError
+
+_DEFAULT_GEOMETRY = (-9999, -9999, 620, 700)  # on no screen, so it goes to the middle of one
+
+
+class Frame(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.is_pinned = False
+        self._extra_width = 0
+        self._geometry = QRect(*store.recall("geometry", _DEFAULT_GEOMETRY))
+        self._place()
+
+    def bring_up(self, *, focus: bool) -> None:
+        """On top, since a background process cannot count on getting the focus; once it has had it, it may sink."""
+        if not self.isVisible():
+            self._place()
+        self._stay_on_top(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not focus)
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        was_visible = self.isVisible()
+        self.show()
+        if was_visible:
+            self.raise_()
+        if focus:
+            self.activateWindow()
+
+    def ask_for_attention(self) -> None:
+        if self.isVisible() and not self.isActiveWindow():
+            QApplication.alert(self)
+
+    def remember_geometry(self) -> None:
+        geometry = self.normalGeometry().adjusted(self._extra_width, 0, 0, 0)
+        if geometry != self._geometry and geometry.isValid():
+            self._geometry = geometry
+            with contextlib.suppress(StoreError):
+                self.store.remember("geometry", geometry.getRect())
+
+    def set_pinned(self, pinned: bool) -> None:
+        self.is_pinned = pinned
+        self._stay_on_top(pinned)
+
+    def widen(self, extra: int) -> None:
+        """To the left, so that what the person is looking at stays where it is."""
+        change, self._extra_width = extra - self._extra_width, extra
+        if change and not self.isMaximized():
+            area = self.screen().availableGeometry() if self.isVisible() else placement.usable_area()
+            self.setGeometry(placement.within(self.geometry().adjusted(-change, 0, 0, 0), area))
+
+    def _place(self) -> None:
+        wanted = placement.within(self._geometry.adjusted(-self._extra_width, 0, 0, 0), placement.usable_area())
+        if wanted != self.geometry():
+            self.setGeometry(wanted)
+
+    def _stay_on_top(self, on: bool) -> None:
+        # On the native window: QWidget.setWindowFlag would destroy it and make another.
+        self.winId()
+        if bool(self.windowHandle().flags() & Qt.WindowType.WindowStaysOnTopHint) != on:
+            self.windowHandle().setFlag(Qt.WindowType.WindowStaysOnTopHint, on)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.setProperty("activated_at", time.monotonic())
+        elif event.type() == QEvent.Type.ActivationChange and self.isVisible():
+            self._stay_on_top(self.is_pinned)

@@ -1,0 +1,46 @@
+"""The window process: one for each user, started by a server, and waiting hidden until there is a question."""
+
+import sys
+import time
+
+from inbox import presence, spawn
+from inbox.presence import Presence
+from inbox.store import Store
+from settings import environment, log
+from settings.errors import HandraiseError
+from settings.product import VERSION
+
+_HANDOVER_SECONDS = 3
+
+
+def main() -> None:
+    environment.recover()
+    log.start("window")
+    if sys.argv[2:] == ["--check"]:
+        from feedback_ui.application import start_qt
+
+        print(f"Qt runs on {start_qt().platformName()}")
+        return
+    try:
+        store = Store(patience=1)  # a lock must not freeze the typing for long
+        entry = _take_the_role(store)
+    except HandraiseError as error:
+        sys.exit(str(error))
+    if entry is None:  # Qt has not been loaded, so losing this race is cheap
+        spawn.report_ready()
+        return
+    from feedback_ui.application import run
+
+    run(store, entry)
+
+
+def _take_the_role(store: Store) -> Presence | None:
+    """An older window that is idle gives way when it is rung."""
+    deadline = time.monotonic() + _HANDOVER_SECONDS
+    while (entry := presence.join_alone(store, "window")) is None and time.monotonic() < deadline:
+        versions = store.rows("SELECT version FROM processes WHERE role = 'window'")
+        if not any(presence.is_newer(VERSION, row["version"]) for row in versions):
+            return presence.join_alone(store, "window")
+        store.ring(wake_callers=False)
+        time.sleep(0.1)
+    return entry

@@ -1,0 +1,149 @@
+"""The framed box in which a reply is put together, with its buttons."""
+
+import functools
+import io
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from content import files, images
+from content.picture import Picture
+from feedback_ui import pixels
+from feedback_ui.reply.box import ReplyBox, local_files
+from feedback_ui.reply.comments import Comments
+from feedback_ui.reply.keeper import Job
+from feedback_ui.reply.thumbnails import Thumbnails
+from feedback_ui.theme import theme
+from feedback_ui.widgets.button import Button, native_keys
+from feedback_ui.widgets.layout import column, row
+from feedback_ui.widgets.painting import rounded, smooth_painter
+from inbox import shortcuts
+from inbox.store import Store
+from settings import file
+from settings.i18n import _
+
+_LABELS_FROM_EMS = 35  # narrower than this, the buttons for images show only their icons
+
+
+class Composer(QWidget):
+    attached = Signal(object, object)  # a Job, and the Picture that its result replaces, if any
+    complained = Signal(str)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.project = ""
+        self.is_capturing = False
+        self.box, self.comments, self.thumbnails = ReplyBox(self._saved), Comments(), Thumbnails()
+        self.done = Button(_("Done"), kind="plain", deliberate=True)
+        self.done.setToolTip(_("End the agent's turn ({keys})").format(keys=native_keys("Ctrl+Shift+Enter")))
+        self.send = Button(_("Send"), kind="primary", deliberate=True)
+        self.tools = {
+            Button("", self.capture, icon="capture", name=_("Capture")): (_("Capture"), "Ctrl+Shift+S"),
+            Button("", self.choose_files, icon="plus", name=_("Attach")): (_("Attach"), "Ctrl+O"),
+            Button("", self.paste, icon="paste", name=_("Paste")): (_("Paste"), "Ctrl+V"),
+        }
+        for button, (label, keys) in self.tools.items():
+            button.setToolTip(f"{label} ({native_keys(keys)})")
+        buttons = row(*self.tools, None, self.done, spacing=2)
+        buttons.addSpacing(8)
+        buttons.addWidget(self.send)
+        writing = column(
+            self.comments, self.box.matches, self.box, self.thumbnails, margins=(5, 0, 0, 0), stretch=self.box
+        )
+        self.setLayout(column(writing, buttons, spacing=4, margins=(7, 9, 11, 9), stretch=writing))
+        self.box.received.connect(self.receive)
+        self.box.picked.connect(lambda text: shortcuts.count_use(store, text))
+        self.comments.finished.connect(self.box.setFocus)
+        self.thumbnails.opened.connect(self._annotate)
+        self._had_focus = False
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def receive(self, data: QMimeData) -> None:
+        """Images are attached; any other file is named in the text."""
+        if paths := local_files(data):
+            self._add_files(paths)
+        elif data.hasFormat("image/png"):  # as it is: decoding it here would hold up the window
+            self._attach_pasted(data.data("image/png"))
+        elif data.hasImage():
+            self._attach_pasted(QImage(data.imageData()))
+        else:
+            self.box.insertPlainText(data.text())
+        self.box.setFocus()
+
+    def paste(self) -> None:
+        if data := QApplication.clipboard().mimeData():
+            self.receive(data)
+
+    def choose_files(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in images.SUFFIXES)
+        dialog = QFileDialog(self, _("Attach"), self.project, f"{_('Images')} ({patterns});;{_('All files')} (*)")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.filesSelected.connect(lambda names: self._add_files(list(map(Path, names))))
+        dialog.open()
+
+    def capture(self) -> None:
+        from feedback_ui.capture.flow import capture
+
+        def done(job: Job | None, hint: str) -> None:
+            self.is_capturing = False
+            self.box.setFocus()
+            if job:
+                self.attached.emit(job, None)
+            elif hint:
+                self.complained.emit(hint)
+
+        if not self.is_capturing:
+            self.is_capturing = True
+            capture(self.window(), done)
+
+    def _annotate(self, picture: Picture) -> None:
+        from feedback_ui.annotate.editor import edit
+
+        edit(self.window(), picture, lambda job: self.attached.emit(job, picture) if job else None)
+
+    def _attach_pasted(self, image: QByteArray | QImage) -> None:
+        def prepare() -> Picture:
+            if isinstance(image, QByteArray):
+                return images.attach(bytes(image.data()), name)
+            encoded = io.BytesIO()  # so that it is made upright and opaque as any file is
+            pixels.to_pillow(image).save(encoded, "PNG", compress_level=1)
+            return images.attach(encoded.getvalue(), name)
+
+        name = _("Pasted image")
+        self.attached.emit(prepare, None)
+
+    def _add_files(self, paths: list[Path]) -> None:
+        for path in paths:
+            if path.suffix.lower() in images.SUFFIXES:
+                self.attached.emit(functools.partial(images.attach, path, path.name), None)
+        if named := [
+            files.relative(self.project, path) for path in paths if path.suffix.lower() not in images.SUFFIXES
+        ]:
+            cursor = self.box.textCursor()
+            before = self.box.document().characterAt(cursor.selectionStart() - 1) if cursor.positionInBlock() else " "
+            self.box.insertPlainText(("" if before.isspace() else " ") + "\n".join(named))
+
+    def _saved(self) -> list[tuple[str, str]]:
+        replies = file.current().replies
+        prompts = [(prompt.name, prompt.text) for prompt in shortcuts.ordered(self._store, replies.prompts)]
+        return prompts + [("", quick.text) for quick in shortcuts.ordered(self._store, replies.quick)]
+
+    def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
+        # Not when the whole window gains or loses it: the frame would flicker each time the window opens.
+        if new is not None and (has_focus := self.isAncestorOf(new)) != self._had_focus:
+            self._had_focus = has_focus
+            self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for button, (label, _keys) in self.tools.items():
+            button.relabel(label if self.width() >= _LABELS_FROM_EMS * theme.size else "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with smooth_painter(self) as painter:
+            rounded(painter, QRectF(self.rect()), 9, border="accent" if self._had_focus else "border")

@@ -1,0 +1,339 @@
+"""The window: which question it shows, when it comes up and when it goes away."""
+
+import functools
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog
+
+from feedback_ui import sidebar
+from feedback_ui.attention import Attention
+from feedback_ui.frame import Frame
+from feedback_ui.pane import Pane
+from feedback_ui.sidebar import Sidebar
+from feedback_ui.widgets.button import Button
+from feedback_ui.widgets.layout import Menu, row, shortcut
+from feedback_ui.widgets.text import is_composing
+from inbox import overview, questions
+from inbox.drafts import Target
+from inbox.models import Status
+from inbox.overview import Entry
+from inbox.store import Store
+from settings import file
+from settings.i18n import _
+
+_AFTER_PAINT_MS = 60
+
+
+class Window(Frame):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.entries: list[Entry] = []
+        self.unconfirmed: set[int] = set()  # answered here, and not yet handed over
+        self._announced: set[tuple[Target, int]] = set()
+        self._is_browsing = False  # the person came, or stayed, of their own accord
+        self._wants_list: bool | None = None
+        self._told_problems: tuple[str, ...] = ()
+        self.sidebar, self.pane, self.attention = Sidebar(), Pane(store), Attention(self)
+        self.setLayout(row(self.sidebar, self.pane, spacing=0))
+        self.setMinimumSize(440, 330)
+        self.setAcceptDrops(True)
+        self.setWindowTitle("Handraise")
+        self.sidebar.hide()
+        self._later = QTimer(self, singleShot=True, interval=_AFTER_PAINT_MS)
+        self._later.timeout.connect(self._catch_up)
+
+        self.sidebar.chosen.connect(self.browse)
+        self.sidebar.search.returnPressed.connect(self._search_everywhere)
+        self.sidebar.search.textEdited.connect(self._search_everywhere)
+        self.sidebar.settings.clicked.connect(self.open_settings)
+        self.sidebar.clear.clicked.connect(lambda: questions.clear_finished(store))
+        self.pane.asked_for.connect(self.browse)
+        self.pane.area.sent.connect(self._on_sent)
+        self.pane.area.reshaped.connect(self._later.start)
+        self.pane.header.more.clicked.connect(self._show_menu)
+        self.pane.header.news.clicked.connect(self.open_settings)
+        self.pane.header.pin.toggled.connect(self._pin)
+        self.pane.header.pin.setChecked(store.recall("pinned", False))
+        self.attention.opened.connect(self.open_inbox)
+        self._bind_keys()
+
+    @property
+    def is_in_use(self) -> bool:
+        """A capture hides the window without the person having left it."""
+        return self.isVisible() or self.pane.area.composer.is_capturing
+
+    def refresh(self) -> None:
+        """Called whenever the store may have changed."""
+        with self.pane.area.reporting():
+            self.entries = overview.entries(self.store)
+            waiting = [entry for entry in self.entries if entry.group == "waiting"]
+            keys = {(entry.target, entry.question.times_asked): entry for entry in waiting if entry.question}
+            arrived = [entry for key, entry in keys.items() if key not in self._announced]
+            self._announced = set(keys)
+            if arrived := arrived + self._not_handed_over():
+                self._announce(arrived[0])
+            elif self.is_in_use:
+                self._move_on(waiting)
+            if self.is_in_use:
+                self._update()
+            if self.attention.count != len(waiting):
+                self._later.start()
+
+    def open_inbox(self) -> None:
+        """The person asks for the window."""
+        self.entries = overview.entries(self.store)
+        if not self.is_in_use:
+            first = next((entry for entry in self.entries if entry.group != "finished"), None)
+            self._wants_list = None if first and first.group == "waiting" else True
+            self._present(first.target if first else None)
+            self._is_browsing = not (first and first.group == "waiting")
+        self._update()
+        self._come_up(focus=True)
+
+    def browse(self, target: Target | None) -> None:
+        if target != self.pane.target or self.pane.shows_history:
+            self._present(target)
+        self._is_browsing = not (self.pane.question and self.pane.question.status is Status.WAITING)
+        self._update()
+        if not self.sidebar.list.hasFocus() or QApplication.mouseButtons() or self.sidebar.underMouse():
+            self.pane.focus_reply()
+
+    def step(self, direction: int) -> None:
+        targets = [entry.target for entry in self.entries if entry.question and entry.group != "finished"]
+        if targets:
+            index = targets.index(self.pane.target) + direction if self.pane.target in targets else 0
+            self.browse(targets[index % len(targets)])
+            self.pane.focus_reply()
+
+    def put_away(self) -> None:
+        self.hide()
+        self._is_browsing, self._wants_list = False, None
+        self._later.start()
+
+    def follow_settings(self) -> None:
+        for dialog in self.findChildren(QDialog, "settings"):
+            dialog.reload()  # type: ignore[attr-defined]
+        for button in self.findChildren(Button):
+            button.updateGeometry()
+        self.pane.area.reshaped.emit()
+        self.update()
+
+    def open_settings(self) -> None:
+        from feedback_ui.preferences.dialog import SettingsDialog
+
+        self._show_dialog(self.findChild(SettingsDialog) or SettingsDialog(self, self.store))
+
+    def open_manual(self) -> None:
+        from feedback_ui.document.manual import Manual
+
+        self._show_dialog(self.findChild(Manual) or Manual(self))
+
+    def _show_dialog(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()
+        dialog.activateWindow()
+
+    def _not_handed_over(self) -> list[Entry]:
+        """The window hid when the person sent these, as if all were well."""
+        mine = [entry for entry in self.entries if entry.question and entry.question.id in self.unconfirmed]
+        self.unconfirmed = {e.question.id for e in mine if e.question and e.question.status is Status.HANDING_OVER}
+        return [entry for entry in mine if entry.group == "unawaited"]
+
+    def _has_dialog(self) -> bool:
+        return any(dialog.isVisible() for dialog in self.findChildren(QDialog)) or bool(
+            QApplication.activePopupWidget()
+        )
+
+    def _is_occupied(self) -> bool:
+        """Whether taking the window for something else would disturb the person."""
+        return self.is_in_use and (self.pane.area.is_writing or self._has_dialog())
+
+    def _announce(self, entry: Entry) -> None:
+        settings, shown = file.current().window, self.pane.question
+        is_reading = self.is_in_use and (
+            (shown is not None and shown.status is Status.WAITING) or (self._is_browsing and self.isActiveWindow())
+        )
+        is_occupied = self._is_occupied()
+        is_discreet = settings.attention == "notify" and self.attention.notify(entry.name, entry.who)
+        if not (is_reading or is_occupied) and (self.is_in_use or not is_discreet):
+            self._present(entry.target)
+            self._is_browsing = entry.group != "waiting"
+        if not is_discreet and not (is_occupied and (self._has_dialog() or not self.isVisible())):
+            self._update()
+            self._come_up(focus=settings.attention == "focus" and entry.group == "waiting")
+        QTimer.singleShot(300, self, functools.partial(self._draw_attention, entry, notified=is_discreet))
+
+    def _draw_attention(self, entry: Entry, *, notified: bool) -> None:
+        if file.current().window.sound:
+            self.attention.chime()
+        is_waiting = any(each.target == entry.target and each.group == "waiting" for each in self.entries)
+        if is_waiting and not notified and not self.isActiveWindow():
+            self.attention.notify(entry.name, entry.who)
+            self.ask_for_attention()
+
+    def _come_up(self, *, focus: bool) -> None:
+        if not self.isActiveWindow():
+            self.pane.focus_reply()
+            self.pane.area.guard()
+        self.bring_up(focus=focus)
+
+    def _move_on(self, waiting: list[Entry]) -> None:
+        """Once the question on show needs nothing more: to the next, or away."""
+        shown = next((entry for entry in self.entries if entry.target == self.pane.target), None)
+        if (shown and shown.group == "waiting") or self._is_browsing:
+            return
+        self.pane.refresh(self.entries)  # its draft may have gone out from another surface
+        if self._is_occupied():
+            self._is_browsing = True  # deleting the last letter must not take the window away
+        elif waiting:
+            self._present(waiting[0].target)
+        elif not self.is_pinned:
+            self.put_away()
+
+    def _on_sent(self, target: Target) -> None:
+        question = self.pane.question
+        if question and question.status is Status.WAITING:
+            self.unconfirmed.add(question.id)
+        waiting = [entry for entry in self.entries if entry.group == "waiting" and entry.target != target]
+        if question and question.status.is_open and waiting:
+            self._present(waiting[0].target)
+            self._is_browsing = False
+        elif question and question.status is Status.WAITING and not self.is_pinned:
+            self.put_away()
+
+    def _present(self, target: Target | None) -> None:
+        self.pane.area.keeper.flush()
+        self._show_list()
+        self.pane.present(target)
+        if not self.sidebar.search.hasFocus() and not self.sidebar.list.hasFocus():
+            self.pane.focus_reply()
+        self._later.start()
+
+    def _update(self) -> None:
+        self.pane.refresh(self.entries)
+        if self._show_list():
+            self.sidebar.present(self.entries, self.pane.target)
+        waiting = sum(entry.group == "waiting" for entry in self.entries)
+        name = next((entry.name for entry in self.entries if entry.target == self.pane.target), "")
+        self.setWindowTitle(" – ".join(filter(None, (name, "Handraise"))) + (f" ({waiting})" if waiting > 1 else ""))
+
+    def _show_list(self) -> bool:
+        """It comes with a second question or when asked for, and then stays until the window goes."""
+        unfinished = sum(entry.group in ("waiting", "unawaited") for entry in self.entries)
+        is_wanted = unfinished > 1 or self.sidebar.isVisible() if self._wants_list is None else self._wants_list
+        if is_wanted == self.sidebar.isHidden():
+            self.sidebar.setVisible(is_wanted)
+            self.widen(sidebar.WIDTH * is_wanted)
+            if layout := self.layout():
+                layout.activate()
+        return is_wanted
+
+    def _toggle_list(self) -> None:
+        self._wants_list = self.sidebar.isHidden()
+        self._update()
+
+    def _catch_up(self) -> None:
+        """What can wait until the person has the window, or the agent the answer."""
+        self.attention.show_count(sum(entry.group == "waiting" for entry in self.entries))
+        with self.pane.area.reporting():
+            if self.is_in_use:
+                self.pane.order_tabs()
+                self._tell_news()
+                questions.mark_seen(self.store, self.pane.target)
+            elif self.pane.target is not None and self.pane.area.keeper.flush():
+                self.remember_geometry()
+                self.sidebar.search.clear()
+                self.pane.put_away()
+
+    def _tell_news(self) -> None:
+        from install import update
+
+        if (problems := file.load().problems) != self._told_problems:
+            self._told_problems = problems
+            self.pane.area.complain("\n".join(problems[:3]))
+        version = update.available()
+        self.pane.header.news.relabel(_("Update to {version}").format(version=version))
+        self.pane.header.news.setVisible(version is not None)
+
+    def _pin(self, pinned: bool) -> None:
+        self.set_pinned(pinned)
+        self.store.remember("pinned", pinned)
+
+    def _search_everywhere(self) -> None:
+        if self.pane.target is not None:
+            self._present(None)
+        self._is_browsing = True
+        self.pane.show_history(True, self.sidebar.search.text())
+        self._update()
+
+    def _show_menu(self) -> None:
+        menu = Menu(self)
+        self.pane.fill_menu(menu)
+        menu.addSeparator()
+        menu.add(_("Side list"), self._toggle_list, "Ctrl+B", self.sidebar.isVisible())
+        menu.add(_("Settings"), self.open_settings, "Ctrl+,")
+        menu.add(_("Help"), self.open_manual, "F1")
+        menu.drop_from(self.pane.header.more)
+
+    def _escape(self) -> None:
+        if is_composing() or self.pane.area.composer.box.end_search():
+            return
+        if self.pane.find_bar.isVisible():
+            self.pane.find_bar.dismiss()
+            self.pane.focus_reply()
+        else:
+            self.showMinimized()
+
+    def _bind_keys(self) -> None:
+        pane, area = self.pane, self.pane.area
+        for keys, action in {
+            "Ctrl+Return Ctrl+Enter": area.send,
+            "Ctrl+Shift+Return Ctrl+Shift+Enter": lambda: area.send("done"),
+            "Ctrl+Tab Meta+Tab": lambda: self.step(1),  # Qt calls the Control key of a Mac Meta
+            "Ctrl+Shift+Tab Ctrl+Shift+Backtab Meta+Shift+Tab": lambda: self.step(-1),
+            "Ctrl+Shift+S": area.composer.capture,
+            "Ctrl+O": area.composer.choose_files,
+            "Ctrl+V": area.composer.paste,  # a field that has the focus takes the key itself
+            "Ctrl+Shift+C": pane.copy_message,
+            "Ctrl+M": pane.message.comment_on_selection,
+            "Ctrl+F": pane.start_find,
+            "Ctrl+U": pane.message.toggle_source,
+            "Ctrl+Shift+H": pane.header.history.click,
+            "Ctrl+0": lambda: pane.zoom(0),
+            "Ctrl++ Ctrl+=": lambda: pane.zoom(1),
+            "Ctrl+-": lambda: pane.zoom(-1),
+            "F6": pane.swap_focus,
+            "F10": self._show_menu,
+            "Ctrl+B": self._toggle_list,
+            "Ctrl+,": self.open_settings,
+            "F1": self.open_manual,
+            "Ctrl+W": self.close,
+            "Esc": self._escape,
+        }.items():
+            shortcut(self, keys, lambda action=action: action())  # type: ignore[misc]
+        for number in range(1, 10):
+            shortcut(self, f"Alt+{number}", functools.partial(area.tick, number))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Dismisses the question on show. The others that wait keep the window open."""
+        event.ignore()
+        question = self.pane.question
+        if question and question.status is Status.WAITING:
+            if self.pane.area.dismiss() and self.pane.target == question.id:  # even when pinned
+                self.put_away()
+        elif self.pane.area.keeper.flush():
+            if waiting := [entry for entry in self.entries if entry.group == "waiting"]:
+                self.browse(waiting[0].target)
+            else:
+                self.put_away()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.pane.target is not None and self.pane.area.composer.box.canInsertFromMimeData(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # never a move, after which the source deletes the file
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.pane.area.composer.receive(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
