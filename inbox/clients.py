@@ -43,8 +43,7 @@ _TERMINAL = Client("Terminal", 0, math.inf, _NO_LIMIT, _NO_LIMIT, _NO_LIMIT, _NO
 
 def identify(name: str, *, stdio: bool, sends_progress: bool) -> Client:
     """The client of that name, with the soft timeout that holds for this call."""
-    known = (client for start, client in _KNOWN.items() if name.lower().startswith(start))
-    client = next(known, Client(" ".join(name.split())[:40] or "Agent"))
+    client = by_name(name)
     if (configured := _configured_timeout()) is not None:
         return replace(client, soft_timeout=configured)
     # Only over stdio is our environment the client's.
@@ -58,6 +57,11 @@ def identify(name: str, *, stdio: bool, sends_progress: bool) -> Client:
 def terminal() -> Client:
     """`handraise ask`, which waits for as long as it takes unless it is told otherwise."""
     return replace(_TERMINAL, soft_timeout=_configured_timeout() or 0)
+
+
+def by_name(name: str) -> Client:
+    known = (client for start, client in _KNOWN.items() if name.lower().startswith(start))
+    return next(known, Client(" ".join(name.split())[:40] or "Agent"))
 
 
 def by_label(label: str) -> Client:

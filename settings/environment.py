@@ -21,7 +21,7 @@ DESKTOP_VARIABLES = (
     "QT_SCREEN_SCALE_FACTORS",
 )
 # Without these a server would use another inbox than the person's terminal does.
-_PERSONAL_VARIABLES = ("HANDRAISE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BROWSER", "LANGUAGE", "WSL_DISTRO_NAME")
+PERSONAL_VARIABLES = ("HANDRAISE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BROWSER", "LANGUAGE", "WSL_DISTRO_NAME")
 
 
 def has_display() -> bool:
@@ -32,11 +32,13 @@ def has_display() -> bool:
 
 def recover() -> None:
     """Fill in what is missing. A variable that is set, even to nothing, is left alone."""
+    if os.environ.get("XAUTHORITY") == "":  # Gemini's way to pass on one that is not set; X11 would then use no key
+        del os.environ["XAUTHORITY"]
     own_displays = {name: os.environ[name] for name in DISPLAYS if name in os.environ}
     seeking_desktop = "SSH_CONNECTION" not in os.environ or bool(own_displays)
     for ancestor in _ancestor_environments():
         if ancestor.get("HOME") == os.environ.get("HOME"):
-            _adopt(ancestor, _PERSONAL_VARIABLES)
+            _adopt(ancestor, PERSONAL_VARIABLES)
         on_our_desktop = all(ancestor.get(name) == value for name, value in own_displays.items())
         if seeking_desktop and on_our_desktop and any(ancestor.get(name) for name in DISPLAYS):
             _adopt(ancestor, DESKTOP_VARIABLES)

@@ -1,0 +1,1 @@
+"""Finding what keeps a question from reaching the person, and naming the mend."""

@@ -1,0 +1,8 @@
+from typing import Literal, NamedTuple
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "fault"]
+    subject: str
+    text: str
+    mend: str = ""

@@ -1,0 +1,67 @@
+"""The hooks' entries in a client's files."""
+
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from install.editing import tree
+from install.editing.parts import Items, Part, Setting
+from install.hook_dialects import DIALECTS
+
+_SECONDS = 10
+MARK = "-m handraise hook "
+
+
+def parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Part]:
+    dialect, found = DIALECTS[client], list[Part]()
+    for event, line in lines(client, command, home).items():
+        matcher = {"matcher": dialect.tool} if event in ("before", "failed") else {}
+        handler = {"command": line, "timeout": _SECONDS * dialect.per_second}
+        item = handler | matcher if client == "cursor" else matcher | {"hooks": [{"type": "command"} | handler]}
+        found.append(Items(path, ("hooks", dialect.events[event]), [item], _is_ours))
+    return [*found, Setting(path, ("version",), 1, needed_by=("hooks",))] if client == "cursor" else found
+
+
+def lines(client: str, command: Sequence[str], home: str) -> dict[str, str]:
+    """The command line that each event should run."""
+    options = [f"--home={home}"] if home else []
+    return {event: shell_line(client, [*command, "hook", client, event, *options]) for event in DIALECTS[client].events}
+
+
+def registered(client: str, data: dict[str, Any]) -> dict[str, str]:
+    """The command line of each of our hooks in a file's data, by event."""
+    found = {}
+    for event, event_name in DIALECTS[client].events.items():
+        items = tree.get(data, ("hooks", event_name))
+        for item in filter(_is_ours, items if isinstance(items, list) else ()):
+            found[event] = _line_of(item)
+    return found
+
+
+def shell_line(client: str, words: Sequence[str], system: str = sys.platform) -> str:
+    if system == "win32":
+        # Which shell runs it differs by client and machine. Plain words with forward slashes suit them all.
+        words = [word.replace("\\", "/") for word in words]
+    if system == "win32" and client != "claude-code":
+        quoted = [word if re.fullmatch(r"[\w:/.=-]+", word) else _for_powershell(word) for word in words]
+        line = " ".join(["&", *quoted] if quoted[0] != words[0] else quoted)
+    else:
+        line = shlex.join(words)
+    # Gemini takes the shell's "not found" for a refusal, which would keep the agent from ever stopping.
+    return f"{line}; exit 0" if client == "gemini" else line
+
+
+def _for_powershell(word: str) -> str:
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _line_of(item: Any) -> str:
+    return str(tree.get(item, ("command",)) or tree.get(item, ("hooks", 0, "command")))
+
+
+def _is_ours(item: Any) -> bool:
+    """A group to which the person has added a hook of their own is theirs."""
+    return MARK in _line_of(item) and tree.get(item, ("hooks", 1)) is None
