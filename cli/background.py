@@ -1,4 +1,4 @@
-"""Showing the window, and ending the background processes."""
+"""Showing the window or the page, and ending the background processes."""
 
 import time
 
@@ -13,14 +13,25 @@ from settings.i18n import _, ngettext
 _STOP_SECONDS = 10
 
 
-@click.command("open", help=_("Show the window."))
+@click.command("open", help=_("Show the window, or where there is no display, the link to the web page."))
 def open_inbox() -> None:
-    from inbox import surface
+    from cli.serve import say_link
+    from inbox import browser, page, surface
 
     with Store() as store:
-        store.remember("open_requested", time.time())
-        if surface.planned() != "desktop" or not presence.running(store, "window"):
-            surface.start_window()
+        if surface.planned() == "desktop":
+            store.remember("open_requested", time.time())
+            try:
+                if not presence.running(store, "window"):
+                    surface.start_window()
+                return
+            except surface.NoSurface as failure:
+                if not surface.may_fall_back():
+                    raise
+                say(str(failure))
+        running = page.keep_running(store)
+        say_link(running, page.link(store, running))
+        browser.open_page(store, running)
 
 
 @click.command(help=_("End the window and the web server. Questions and drafts are kept."))

@@ -1,6 +1,8 @@
 """The agents that are connected: one for each conversation of a process in a project."""
 
 import itertools
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from inbox import presence
@@ -62,3 +64,19 @@ def connected(store: Store, project: str | None = None) -> list[Agent]:
         )
         for row in store.rows(sql, {"project": project})
     ]
+
+
+def forget(store: Store, process: str, conversations: Iterable[str]) -> None:
+    """For a process that outlives its agents. One that calls again gets its id back."""
+    sql = "DELETE FROM agents WHERE process = ? AND conversation IN (SELECT value FROM json_each(?))"
+    with store.write(sync=False):
+        store.run(sql, [process, json.dumps(list(conversations))])
+
+
+def forget_silent(store: Store, process: str, since: float, connected_conversations: Iterable[str]) -> None:
+    """Forget those that hold no connection, and have not listened for an answer `since` a time."""
+    sql = """DELETE FROM agents WHERE process = ? AND conversation NOT IN (SELECT value FROM json_each(?))
+             AND (SELECT id FROM questions WHERE project = agents.project AND agent = agents.id AND listen_until > ?
+                  ORDER BY id DESC LIMIT 1) IS NULL"""
+    with store.write(sync=False):
+        store.run(sql, [process, json.dumps(list(connected_conversations)), since])

@@ -1,0 +1,46 @@
+// Calling the server. The token stays in this origin's storage, and travels only in a header.
+import { _ } from "./i18n.js";
+
+export class Failure extends Error {
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Take the token or ticket out of a link, or a bare token. */
+export async function signIn(given) {
+  const [, kind, secret] = given.match(/#(token|ticket)=([\w.~+/=-]+)/) ?? [null, "token", given.trim()];
+  if (!/^[\w.~+/=-]+$/.test(secret)) throw new Failure(_("This is neither a link nor a token."));
+  const token = kind === "token" ? secret : (await call("POST", "sign-in", { ticket: secret })).token;
+  await request("GET", "log?level=error", { token }); // a stale link must not replace a token that works
+  localStorage.token = token;
+}
+
+export async function request(method, path, { token = localStorage.token, ...options } = {}) {
+  let response;
+  try {
+    response = await fetch("api/" + path, { method, headers: { authorization: "Bearer " + token }, ...options });
+  } catch {
+    throw new Failure(_("There is no connection to Handraise. What you wrote is kept."), "offline");
+  }
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: { message: response.statusText, code: "offline" } }));
+  throw new Failure(error.message, error.code);
+}
+
+// Half of an emoji, cut by a selection, is no valid JSON text.
+const wellFormed = (key, value) => (typeof value === "string" ? value.toWellFormed() : value);
+
+export async function call(method, path, data) {
+  const response = await request(method, path, { body: data instanceof Blob ? data : JSON.stringify(data, wellFormed) });
+  return response.status === 204 ? null : response.json();
+}
+
+export function get(path, parameters = {}) {
+  return call("GET", withQuery(path, parameters));
+}
+
+export function withQuery(path, parameters) {
+  return path + "?" + new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
+}

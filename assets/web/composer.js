@@ -1,0 +1,122 @@
+// The reply box: text, comments and images of one draft, and the buttons that send it.
+import { canned } from "./canned.js";
+import { attempt, button, el, isMac, redrawing, toast } from "./dom.js";
+import { _ } from "./i18n.js";
+import { thumbnail } from "./pictures.js";
+
+const GUARD_MS = 300; // a key or a click that was meant for the last question must not answer this one
+
+/** `setActions` names what the buttons do now: `{label, placeholder, send(reply), done(reply)}`. */
+export function composer(draft, signal, onDraftChange = () => {}) {
+  const shownAt = performance.now();
+  let actions, isSending;
+
+  const box = el("textarea.reply", { rows: 2, ariaLabel: _("Reply"), oninput: () => draft.edit({ text: box.value }) });
+  const [comments, pictures, state, sendLabel] = [el(".comments"), el(".pictures"), el("span.state"), el("span")];
+  const picker = el("input", { type: "file", accept: "image/*", multiple: true, hidden: true });
+  const send = button("primary.send", [sendLabel, el("kbd", isMac ? "⌘↵" : "Ctrl+Enter")], () => submit("send"));
+  const done = button("plain", _("Done"), () => submit("done"), { title: _("Tell the agent to end its turn") });
+  const attach = button("quiet.attach", _("Attach"), () => picker.click());
+  const shortcuts = canned(box, async (text, { send, replace }) => {
+    const wasEmpty = draft.isEmpty;
+    draft.edit({ text: replace || !box.value.trim() ? text : box.value.trimEnd() + "\n" + text });
+    focus();
+    if (send && wasEmpty) await submit("send");
+  });
+
+  async function submit(kind) {
+    const action = actions?.[kind];
+    if (!action || isSending || performance.now() - shownAt < GUARD_MS || (kind === "send" && draft.isEmpty)) return;
+    isSending = box.readOnly = true;
+    try {
+      await shortcuts.settled();
+      await draft.send(action);
+    } finally {
+      isSending = box.readOnly = false;
+    }
+    actions.onSent?.();
+  }
+
+  const without = (name, index) => draft.edit({ [name]: draft.value[name].toSpliced(index, 1) });
+  const remover = (name, index) => button("remove", "×", () => without(name, index), { ariaLabel: _("Remove") });
+  const drawComments = redrawing(comments, (quotes) =>
+    quotes.map(([place, quote], index) => {
+      const oninput = ({ target }) =>
+        draft.edit({ comments: draft.value.comments.with(index, { quote, text: target.value, place }) });
+      const text = el("textarea", { rows: 1, placeholder: _("Your comment"), oninput });
+      return el(".comment", el("q", place && el("b", place), quote), text, remover("comments", index));
+    }),
+  );
+  const drawPictures = redrawing(pictures, (images, uploads) => [
+    images.map((picture, index) => el(".picture", thumbnail(picture.files, picture.name), remover("images", index))),
+    uploads.map((name) => el(".thumbnail.uploading", name)),
+  ]);
+
+  function sync() {
+    const { text, images } = draft.value;
+    if (box.value !== text) box.value = text;
+    drawComments(draft.value.comments.map(({ place, quote }) => [place, quote]));
+    comments.querySelectorAll("textarea").forEach((field, index) => {
+      if (field.value !== draft.value.comments[index].text) field.value = draft.value.comments[index].text;
+    });
+    drawPictures(images, draft.uploads.map((file) => file.name));
+    const { failure } = draft;
+    const kept = failure?.code === "offline" && draft.isKept ? _("Kept in this browser") : failure?.message;
+    state.textContent = draft.isEmpty ? "" : (kept ?? _("Draft saved"));
+    state.classList.toggle("warning", Boolean(failure));
+    send.disabled = draft.isEmpty;
+    onDraftChange();
+  }
+
+  function focus() {
+    if (!matchMedia("(pointer: fine)").matches) return; // a phone's keyboard would cover the question
+    box.focus();
+    box.setSelectionRange(box.value.length, box.value.length);
+  }
+
+  function take(event, files) {
+    if (!files.length) return;
+    event.preventDefault();
+    for (const file of files) draft.attach(file);
+  }
+
+  picker.onchange = (event) => {
+    take(event, [...picker.files]);
+    picker.value = "";
+  };
+  const on = (type, handler) => document.addEventListener(type, handler, { signal });
+  on("paste", (event) => {
+    // Office programs put a picture of the copied text beside the text.
+    const { types, files } = event.clipboardData;
+    if (!(types.includes("text/plain") && types.includes("text/html"))) take(event, files);
+  });
+  on("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  on("drop", (event) => take(event, event.dataTransfer.files));
+  on("keydown", attempt(async (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing || event.repeat) return;
+    if (event.target.closest(".sidebar, .note")) return;
+    event.preventDefault();
+    await submit(event.shiftKey ? "done" : "send");
+  }));
+  draft.onchange = sync;
+  draft.onrefused = (error) => toast(error.message, "problem");
+  signal.addEventListener("abort", () => draft.onchange === sync && (draft.onchange = () => {}));
+  sync();
+
+  const written = el(".written", comments, box, pictures);
+  return {
+    elements: [el(".composer", shortcuts.menu, written, el(".buttons", attach, picker, state, done, send)), shortcuts.chips],
+    focus,
+    setPreferences: shortcuts.update,
+    setActions(given) {
+      actions = given;
+      sendLabel.textContent = given.label;
+      box.placeholder = given.placeholder;
+      done.hidden = !given.done;
+    },
+    addComment(comment) {
+      draft.edit({ comments: [...draft.value.comments, comment] });
+      comments.lastChild.querySelector("textarea").focus();
+    },
+  };
+}

@@ -1,0 +1,89 @@
+// Building elements. Strings always become text nodes; `rendered` alone takes HTML, and only the server's.
+import { _ } from "./i18n.js";
+
+export const isMac = /Mac|iP/.test(navigator.platform);
+
+/** `el("a.link", {href}, "text")`. Children that are false, null or "" are left out. */
+export function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
+  fill(element, ...children);
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+}
+
+export function rendered(html) {
+  return el("template", { innerHTML: html }).content;
+}
+
+export function button(kind, label, action, properties = {}) {
+  return el("button." + kind, { type: "button", onclick: attempt(action), ...properties }, label);
+}
+
+export function select(label, choices, value, onchange) {
+  const options = choices.map(([key, text]) => el("option", { value: key, selected: key === value }, text));
+  return el("select", { ariaLabel: label, onchange: attempt((event) => onchange(event.target.value)) }, options);
+}
+
+export const facts = (...parts) => parts.filter(Boolean).join("  ·  ");
+
+/** A function that rebuilds `element` only when its data has changed, so that focus, clicks and selections survive. */
+export function redrawing(element, build) {
+  let drawn;
+  return (...data) => {
+    if (drawn !== (drawn = JSON.stringify(data))) fill(element, build(...data));
+  };
+}
+
+/** Runs `task` one at a time. Calls that come meanwhile become one more run. */
+export function serialised(task) {
+  let running, again;
+  async function run() {
+    try {
+      do {
+        again = false;
+        await task();
+      } while (again);
+    } finally {
+      running = null;
+    }
+  }
+  return () => {
+    again = true;
+    return (running ??= run());
+  };
+}
+
+/** An event handler whose failure is shown to the person. */
+export function attempt(action) {
+  return async (...given) => {
+    try {
+      await action(...given);
+    } catch (error) {
+      toast(error.message, "problem");
+    }
+  };
+}
+
+export function toast(text, kind = "plain") {
+  document.querySelector(".toast")?.remove();
+  const shown = el(".toast." + kind, { role: "alert", onclick: () => shown.remove() }, text);
+  document.body.append(shown);
+  setTimeout(() => shown.remove(), kind === "problem" ? 10000 : 2000);
+}
+
+export async function copy(text) {
+  if (!navigator.clipboard) throw new Error(_("The browser allows copying only on localhost or over HTTPS."));
+  await navigator.clipboard.writeText(text);
+  toast(_("Copied"));
+}
+
+/** A view's top bar. On a phone it starts with the way back to the list. */
+export function header(...children) {
+  return el("header", el("a.back", { href: "#list", ariaLabel: _("All questions") }), children);
+}

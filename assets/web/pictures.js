@@ -1,0 +1,24 @@
+// Attached images. They need the token, which an <img> cannot send, so they are fetched.
+import { request } from "./api.js";
+import { button, el } from "./dom.js";
+import { _ } from "./i18n.js";
+
+function image(file, name) {
+  const shown = el("img", { alt: name, onload: () => URL.revokeObjectURL(shown.src) });
+  request("GET", "images/" + encodeURIComponent(file))
+    .then(async (response) => (shown.src = URL.createObjectURL(await response.blob())))
+    .catch((error) => (shown.title = error.message));
+  return shown;
+}
+
+/** A click enlarges it, with all its tiles. */
+export function thumbnail(files, name = _("Image")) {
+  return button("thumbnail", image(files[0], name), () => {
+    const dialog = el("dialog.lightbox", files.map((file) => image(file, name)));
+    dialog.onclick = dialog.onclose = () => dialog.remove();
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}
+
+export const gallery = (files) => files.length > 0 && el(".pictures", files.map((file) => thumbnail([file])));

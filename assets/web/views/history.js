@@ -1,0 +1,44 @@
+// Past exchanges, by words, project and date.
+import { get } from "../api.js";
+import { attempt, button, el, facts, fill, header, select, serialised } from "../dom.js";
+import { _ } from "../i18n.js";
+
+const ALL = "*"; // "" is the questions that have no project
+
+export async function historyView(query) {
+  const filter = Object.fromEntries(new URLSearchParams(query));
+  const list = el(".scroller.list");
+
+  function rows(found) {
+    const more = button("plain.more", _("Show more"), async () => {
+      more.replaceWith(...rows(await get("history", { ...filter, before: found.exchanges.at(-1).id })));
+    });
+    return [...found.exchanges.map(exchange), ...(found.has_more ? [more] : [])];
+  }
+  const draw = (found) => fill(list, found.exchanges.length ? rows(found) : el("p.hint", _("Nothing found.")));
+  const search = serialised(async () => draw(await get("history", filter)));
+  const change = attempt((name, value) => {
+    if (value === null) delete filter[name];
+    else filter[name] = value;
+    history.replaceState(null, "", "#history?" + new URLSearchParams(filter));
+    return search();
+  });
+
+  const first = await get("history", filter);
+  draw(first);
+  const words = el("input", { type: "search", placeholder: _("Search history"), value: filter.words ?? "" });
+  const until = el("input", { type: "date", ariaLabel: _("Up to this day"), title: _("Up to this day"), value: filter.until ?? "" });
+  words.oninput = () => change("words", words.value);
+  until.onchange = () => change("until", until.value || null);
+  const choices = [[ALL, _("All projects")], ...Object.entries(first.projects)];
+  const projects = select(_("Project"), choices, filter.project ?? ALL, (path) => change("project", path === ALL ? null : path));
+  return {
+    elements: [header(el(".title", el("h1", _("History")))), el(".filters", words, projects, until), list],
+    focus: () => words.focus(),
+  };
+}
+
+function exchange({ id, name, client, when, title, answer }) {
+  const top = el(".top", el("b", name), el("span.facts", facts(client, when)));
+  return el("a.exchange", { href: "#question?" + id }, top, el(".line", title), el(".line.given", answer));
+}

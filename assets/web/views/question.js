@@ -1,0 +1,122 @@
+// One question: its message, where it stands, and the reply to it.
+import { call, get } from "../api.js";
+import { choices } from "../choices.js";
+import { composer } from "../composer.js";
+import { button, copy, el, facts, header, redrawing, serialised } from "../dom.js";
+import { draftOf } from "../draft.js";
+import { fileList } from "../files.js";
+import { _, ngettext } from "../i18n.js";
+import { showHtml } from "../message.js";
+import { gallery } from "../pictures.js";
+import { commentButton } from "../quoting.js";
+
+const isOpen = ({ status }) => status === "waiting" || status === "unawaited";
+
+export async function questionView(id, page, signal) {
+  const address = "questions/" + Number(id);
+  let [asked, standing] = await Promise.all([get(address), get(address + "/standing")]);
+  signal.throwIfAborted();
+  const wasOpen = isOpen(standing.question);
+  const draft = draftOf(standing.question.id, standing.question.asked_at);
+  const picks = choices(asked, draft);
+  const reply = composer(draft, signal, picks.sync);
+  const [message, title, answer, notice] = [el("article.message"), el(".title"), el(".answers"), el(".notice", { role: "status" })];
+  const historyLink = "#history?" + new URLSearchParams({ project: standing.question.project });
+
+  const post = (what, data) => call("POST", `${address}/${what}`, data);
+  const dismiss = button("quiet", _("Dismiss"), async () => {
+    await draft.flush();
+    await post("answer", { reply: draft.value, outcome: "dismissed" });
+    page.moveOn();
+  });
+  const copyAll = button("quiet", _("Copy"), async () => copy((await get(address + "/message", { render: false })).markdown));
+  const scroller = el(".scroller", earlier(asked, historyLink), report(asked), message, fileList(id, asked.files), answer);
+
+  const drawTitle = redrawing(title, (status, name, details) => [el("i.dot." + status), el("h1", name), el("span.facts", details)]);
+  const drawAnswer = redrawing(answer, (notes, given, who) => [
+    notes.map((note) => said(_("Note that went with this call"), note)),
+    given && said(_("Answered by {who}", { who }), given),
+  ]);
+  const drawNotice = redrawing(notice, (sentence, label) => [
+    sentence && el("span", sentence),
+    label && button("quiet", label, () => post("note", {})),
+  ]);
+
+  function draw(stamp) {
+    const { question } = standing;
+    drawTitle(question.status, standing.name, facts(question.branch, standing.who, standing.when));
+    drawAnswer(standing.notes, standing.answer, standing.author);
+    const again = { uncollected: _("Queue as a note"), delivered: _("Send again"), closed: _("Queue as a note") };
+    drawNotice(standing.sentence, question.project && standing.answer && again[question.status]);
+    notice.dataset.status = question.status;
+    dismiss.hidden = !isOpen(question);
+    draft.offer(standing.draft, stamp, standing.answer?.words);
+    picks.element.hidden = !isOpen(question) && !draft.value.ticked.length && !draft.value.choices.length;
+    reply.setActions({ ...actionsFor(question, post), onSent: page.moveOn });
+    if (!question.seen && !document.hidden) post("seen").catch(() => {}); // the next snapshot tries again
+  }
+
+  const refresh = serialised(async () => {
+    const { stamp } = draft;
+    const before = standing.question;
+    standing = await get(address + "/standing");
+    if (signal.aborted) return;
+    if (standing.question.asked_at !== before.asked_at) return page.reload(); // another inbox answers here now
+    draw(stamp);
+    // Asked again, it may list other files.
+    if (standing.question.times_asked !== before.times_asked && String((await get(address)).files) !== String(asked.files)) page.reload();
+  });
+
+  showHtml(message, asked.html);
+  if (!asked.is_whole) message.append(el("p.loading", _("Loading the rest…")));
+  const loadRest = serialised(async () => {
+    if (asked.is_whole) return;
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // the first screen is painted
+    showHtml(message, (await get(address + "/message")).html);
+    asked.is_whole = true;
+  });
+  draw(draft.stamp);
+  document.addEventListener("keydown", picks.onKey, { signal });
+
+  return {
+    target: standing.question.id,
+    elements: [
+      header(title, copyAll, el("a.quiet.wide", { href: historyLink }, _("History")), dismiss),
+      scroller,
+      el(".dock", picks.element, notice, reply.elements),
+      commentButton(scroller, signal, reply.addComment),
+    ],
+    focus: reply.focus,
+    setPreferences: reply.setPreferences,
+    refresh: () => Promise.all([refresh(), loadRest()]),
+    isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing.question) && draft.isEmpty,
+  };
+}
+
+function actionsFor(question, post) {
+  if (!isOpen(question)) {
+    return { label: _("Queue note"), placeholder: _("Add something for the agent's next call"), send: (reply) => post("note", { reply }) };
+  }
+  const queue = question.status === "unawaited" && question.project !== "";
+  return {
+    label: queue ? _("Queue reply") : _("Send"),
+    placeholder: _("Reply, or type / for saved prompts"),
+    send: (reply) => post("answer", { reply, queue }),
+    done: question.status === "waiting" && ((reply) => post("answer", { reply, outcome: "done" })),
+  };
+}
+
+function earlier({ earlier: count, last_delivery: time }, href) {
+  const exchanges = ngettext("{count} earlier exchange", "{count} earlier exchanges", count);
+  return count > 0 && el("a.earlier", { href }, facts(exchanges, time && _("last answer delivered {time}", { time })));
+}
+
+function report({ original_task, intention, task_complete }) {
+  const complete = task_complete === null ? "" : task_complete ? _("Yes") : _("No");
+  const given = [[_("Task"), original_task], [_("Next"), intention], [_("Task complete"), complete]].filter(([, text]) => text);
+  return given.length > 0 && el("dl.report", given.map(([label, text]) => [el("dt", label), el("dd", text)]));
+}
+
+function said(label, { words, images }) {
+  return el(".said", el("small", label), el("p", words), gallery(images));
+}

@@ -1,0 +1,91 @@
+"""The live part of the page: a snapshot of the side list and the settings, after every change."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from inbox import overview, page, presence
+from inbox.desk import Desk
+from inbox.store import Store, StoreError
+from settings.i18n import _
+from web.api import preferences
+
+POLL_SECONDS = 5  # nothing rings when an agent is killed, a wait runs out or the settings file is edited
+
+
+@dataclass
+class Row:
+    group: overview.Group
+    target: int | str
+    name: str
+    who: str
+    line: str
+    age: str
+    unread: int
+    asked_at: float | None
+
+
+@dataclass
+class Snapshot:
+    groups: dict[str, str]
+    rows: list[Row]
+    preferences: preferences.Preferences
+
+
+def _snapshot(store: Store) -> Snapshot:
+    def row(entry: overview.Entry) -> Row:
+        asked_at = entry.question.asked_at if entry.question else None
+        age = overview.duration(time.time() - asked_at) if asked_at and entry.group != "finished" else ""
+        return Row(entry.group, entry.target, entry.name, entry.who, entry.line, age, int(entry.unread), asked_at)
+
+    groups: dict[str, str] = {group: _(title) for group, title in overview.GROUPS.items()}
+    return Snapshot(groups, [row(entry) for entry in overview.entries(store)], preferences.current(store))
+
+
+class Events:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._shape = desk, TypeAdapter(Snapshot)
+        self._pages = 0
+        self._is_open = True
+
+    async def respond(self, request: Request) -> Response:
+        """Server-sent events: a snapshot now, and after each change. While it is open, a page counts as connected."""
+        return StreamingResponse(self._stream(), media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+    def hang_up(self) -> None:
+        self._is_open = False
+        self._desk.datagram_received(b"", None)
+
+    async def _stream(self) -> AsyncIterator[bytes]:
+        store, last, reap_at, was_rung = self._desk.store, b"", 0.0, True
+        self._count(+1)
+        try:
+            while self._is_open:
+                ring = self._desk.next_ring()
+                try:
+                    if time.monotonic() >= reap_at:
+                        reap_at = time.monotonic() + POLL_SECONDS
+                        presence.reap(store)
+                    event = b"data: %s\n\n" % self._shape.dump_json(_snapshot(store))
+                except StoreError as error:
+                    event = b"event: problem\ndata: %s\n\n" % TypeAdapter(str).dump_json(str(error))
+                # After a ring even an equal snapshot is sent: a draft or a note may have changed.
+                yield event if was_rung or event != last else b": alive\n\n"
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(ring.wait(), POLL_SECONDS)
+                last, was_rung = event, ring.is_set()
+        finally:
+            self._count(-1)
+
+    def _count(self, change: int) -> None:
+        self._pages += change
+        try:
+            page.count_pages(self._desk.store, self._desk.presence.id, self._pages)
+        except StoreError:  # a wrong count would leave questions unseen
+            asyncio.get_running_loop().call_later(POLL_SECONDS, self._count, 0)

@@ -1,0 +1,74 @@
+"""The settings that the page shows, and the few that it may change."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from inbox import shortcuts
+from inbox.store import Store
+from settings import file, i18n
+from settings.schema import QuickReply, SavedPrompt, Toggle
+from web.operation import Operations
+
+api = Operations()
+
+
+@dataclass
+class Preferences:
+    language: str
+    shown_language: str
+    theme: str
+    font_size: int
+    sound: bool
+    quick: tuple[QuickReply, ...]
+    prompts: tuple[SavedPrompt, ...]
+    toggles: tuple[Toggle, ...]
+    problems: tuple[str, ...]
+
+
+class Appearance(BaseModel, extra="forbid"):
+    """Only these: other settings name commands."""
+
+    language: str | None = None
+    theme: str | None = None
+    font_size: int | None = None
+    sound: bool | None = None
+
+
+@dataclass
+class Switch:
+    text: str
+    on: bool
+
+
+@dataclass
+class Use:
+    text: str
+
+
+def current(store: Store) -> Preferences:
+    settings, problems = file.load()
+    window, replies = settings.window, settings.replies
+    canned = shortcuts.ordered(store, replies.quick), shortcuts.ordered(store, replies.prompts)
+    look = window.theme, window.font_size, window.sound
+    return Preferences(settings.language, i18n.language(), *look, *canned, shortcuts.toggles(store), problems)
+
+
+@api.at("PATCH", "/api/appearance")
+def change_appearance(store: Store, body: Appearance) -> None:
+    """Change the language, theme, font size or sound, for the window too."""
+    for name, value in body.model_dump(exclude_none=True).items():
+        file.put((name,) if name == "language" else ("window", name), value)
+    store.ring(wake_callers=False)
+
+
+@api.at("PUT", "/api/toggles")
+def switch_toggle(store: Store, body: Switch) -> None:
+    """Switch the toggle that appends this line."""
+    shortcuts.switch(store, body.text, body.on)
+
+
+@api.at("POST", "/api/uses")
+def count_use(store: Store, body: Use) -> None:
+    """Count a use of a quick reply or a saved prompt."""
+    shortcuts.count_use(store, body.text)

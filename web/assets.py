@@ -1,0 +1,52 @@
+"""The page's files, with its colours and its words, which it shares with the window."""
+
+import json
+import mimetypes
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from settings import file, i18n
+from settings.product import ASSETS
+
+_FOLDER = ASSETS / "web"
+
+
+def routes() -> list[BaseRoute]:
+    # Windows takes these from the registry, where .js is often text/plain, which browsers refuse to run.
+    for suffix, kind in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
+        mimetypes.add_type(kind, suffix)
+    return [
+        Route("/", _index),
+        Route("/static/theme.css", _theme),
+        Route("/static/catalogue.js", _catalogue),
+        Mount("/static", StaticFiles(directory=_FOLDER)),
+    ]
+
+
+async def _index(request: Request) -> Response:
+    return FileResponse(_FOLDER / "index.html")
+
+
+async def _theme(request: Request) -> Response:
+    def colours(theme: str) -> str:
+        named = json.loads((ASSETS / "themes" / f"{theme}.json").read_text("utf-8"))
+        return f"color-scheme: {theme};" + "".join(f"--{name}: {colour};" for name, colour in named.items())
+
+    rules = (
+        f":root {{{colours('light')}}}",
+        f":root[data-theme=dark] {{{colours('dark')}}}",
+        f"@media (prefers-color-scheme: dark) {{ :root:not([data-theme=light]) {{{colours('dark')}}} }}",
+    )
+    return Response("\n".join(rules), media_type="text/css")
+
+
+async def _catalogue(request: Request) -> Response:
+    file.current()  # the language may have changed
+    # gettext has no public way to list a catalogue. A plural's key is (singular, form), and Chinese has one form.
+    stored = getattr(i18n.catalogue(i18n.language()), "_catalog", {})
+    messages = {key if isinstance(key, str) else key[0]: text for key, text in stored.items() if key}
+    module = f"export const language = {json.dumps(i18n.language())};\nexport const messages = {json.dumps(messages)};"
+    return Response(module, media_type="text/javascript")

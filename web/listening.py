@@ -1,0 +1,89 @@
+"""Taking the port, and the one place for a web server in this inbox. Whoever holds either keeps it."""
+
+import errno
+import ipaddress
+import socket
+from dataclasses import dataclass
+
+from inbox import page, presence
+from inbox.store import Store
+from settings import file
+from settings.errors import HandraiseError
+from settings.i18n import _
+from settings.log import log
+
+LOOPBACK = "127.0.0.1"
+
+
+class AlreadyServing(HandraiseError):
+    def __init__(self, other: page.Server) -> None:
+        message = _("Handraise is already serving at {url}. Use that one, or end it with `handraise stop`.")
+        super().__init__(message.format(url=other.url))
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Where the server should listen."""
+
+    host: str
+    port: int | None  # None for the setting's port, or any other if that is taken
+    allow_remote: bool
+    names: tuple[str, ...]
+    on_demand: bool
+
+    def check(self) -> None:
+        if not (self.allow_remote or is_loopback(self.host)):
+            message = _(
+                "On {host}, other machines could reach the server, and nothing would be encrypted. "
+                "Use an SSH tunnel instead, or add --allow-remote."
+            )
+            raise HandraiseError(message.format(host=self.host))
+
+    def options(self) -> list[str]:
+        """As `handraise serve` takes them."""
+        options = [f"--host={self.host}", *(f"--allow-name={name}" for name in self.names)]
+        return options + [f"--port={self.port}"] * (self.port is not None) + ["--allow-remote"] * self.allow_remote
+
+
+def address_in(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    return address.is_loopback if (address := address_in(host)) else host == "localhost"
+
+
+def take_place(store: Store, wish: Wish, token: str) -> tuple[socket.socket, presence.Presence, page.Server]:
+    """In one transaction, so that whoever sees the server also finds its port open."""
+    with store.write(sync=False):
+        if other := page.server(store):
+            raise AlreadyServing(other)
+        listener = _listen(wish)
+        own = presence.Presence(store, "web")
+        running = page.Server(own.id, wish.host, listener.getsockname()[1], page.digest(token), wish.on_demand)
+        page.announce(store, running)
+    return listener, own, running
+
+
+def _listen(wish: Wish) -> socket.socket:
+    port = file.current().web.port if wish.port is None else wish.port
+    family = socket.AF_INET6 if ":" in wish.host else socket.AF_INET
+    try:
+        try:
+            listener = socket.create_server((wish.host, port), family=family)
+        except OSError as error:
+            if wish.port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
+                raise
+            log.warning("port %d is taken; using another", port)
+            listener = socket.create_server((wish.host, 0), family=family)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+        taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        reason = _("another program uses the port. Choose another with --port.") if taken else error
+        message = _("Cannot listen on {host}, port {port}: {reason}")
+        raise HandraiseError(message.format(host=wish.host, port=port, reason=reason)) from error
+    # asyncio sets this only on its own sockets. Without it, a response's second packet waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
