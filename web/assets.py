@@ -1,5 +1,6 @@
 """The page's files, with its colours and its words, which it shares with the window."""
 
+import gettext
 import json
 import mimetypes
 
@@ -45,8 +46,12 @@ async def _theme(request: Request) -> Response:
 
 async def _catalogue(request: Request) -> Response:
     file.current()  # the language may have changed
-    # gettext has no public way to list a catalogue. A plural's key is (singular, form), and Chinese has one form.
-    stored = getattr(i18n.catalogue(i18n.language()), "_catalog", {})
-    messages = {key if isinstance(key, str) else key[0]: text for key, text in stored.items() if key}
-    module = f"export const language = {json.dumps(i18n.language())};\nexport const messages = {json.dumps(messages)};"
+    module = catalogue_module(i18n.language(), i18n.catalogue(i18n.language()))
     return Response(module, media_type="text/javascript")
+
+
+def catalogue_module(language: str, catalogue: gettext.NullTranslations) -> str:
+    # gettext has no public way to list a catalogue. A plural's key is (singular, form), and Chinese has one form.
+    stored = getattr(catalogue, "_catalog", {})
+    messages = {key if isinstance(key, str) else key[0]: text for key, text in stored.items() if key}
+    return f"export const language = {json.dumps(language)};\nexport const messages = {json.dumps(messages)};"

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import socket
 import time
 from collections.abc import Callable
@@ -81,6 +82,8 @@ def run(wish: listening.Wish, report: Callable[[Store, page.Server], None]) -> N
     for name in ("uvicorn.error", "asyncio"):
         logging.getLogger(name).handlers[:] = log.handlers
     secret = token.current()
+    if wish.on_demand:  # that limit belongs to the client whose server started us
+        os.environ.pop("HANDRAISE_SOFT_TIMEOUT", None)
 
     async def serve(listener: socket.socket, own: presence.Presence, running: page.Server) -> None:
         app = App(Desk(store, own), secret, wish)

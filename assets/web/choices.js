@@ -44,7 +44,7 @@ export function choices({ options, prompts }, draft) {
       // On a Mac, Option and a digit types a character. AltGr arrives as Ctrl and Alt.
       const isShortcut = isMac ? event.ctrlKey && !event.altKey : event.altKey && !event.ctrlKey;
       const input = isShortcut && inputs[event.code.match(/^Digit([1-9])$/)?.[1] - 1];
-      if (!input?.checkVisibility()) return;
+      if (!input || !input.checkVisibility()) return;
       event.preventDefault();
       input.click();
       input.parentElement.scrollIntoView({ block: "nearest" });

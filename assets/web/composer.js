@@ -4,12 +4,11 @@ import { attempt, button, el, isMac, redrawing, toast } from "./dom.js";
 import { _ } from "./i18n.js";
 import { thumbnail } from "./pictures.js";
 
-const GUARD_MS = 300; // a key or a click that was meant for the last question must not answer this one
+const GUARD_MS = 300; // a key or a click that was meant for what was here before must not send
 
 /** `setActions` names what the buttons do now: `{label, placeholder, send(reply), done(reply)}`. */
-export function composer(draft, signal, onDraftChange = () => {}) {
-  const shownAt = performance.now();
-  let actions, isSending;
+export function composer(draft, signal, onChange = () => {}) {
+  let actions, isSending, guard;
 
   const box = el("textarea.reply", { rows: 2, ariaLabel: _("Reply"), oninput: () => draft.edit({ text: box.value }) });
   const [comments, pictures, state, sendLabel] = [el(".comments"), el(".pictures"), el("span.state"), el("span")];
@@ -26,7 +25,7 @@ export function composer(draft, signal, onDraftChange = () => {}) {
 
   async function submit(kind) {
     const action = actions?.[kind];
-    if (!action || isSending || performance.now() - shownAt < GUARD_MS || (kind === "send" && draft.isEmpty)) return;
+    if (!action || isSending || guard || (kind === "send" && draft.isEmpty)) return;
     isSending = box.readOnly = true;
     try {
       await shortcuts.settled();
@@ -64,8 +63,18 @@ export function composer(draft, signal, onDraftChange = () => {}) {
     const kept = failure?.code === "offline" && draft.isKept ? _("Kept in this browser") : failure?.message;
     state.textContent = draft.isEmpty ? "" : (kept ?? _("Draft saved"));
     state.classList.toggle("warning", Boolean(failure));
-    send.disabled = draft.isEmpty;
-    onDraftChange();
+    send.disabled = draft.isEmpty || Boolean(guard);
+    done.disabled = Boolean(guard);
+    onChange(Boolean(guard));
+  }
+
+  function startGuard() {
+    clearTimeout(guard);
+    guard = setTimeout(() => {
+      guard = null;
+      sync();
+    }, GUARD_MS);
+    sync();
   }
 
   function focus() {
@@ -101,7 +110,6 @@ export function composer(draft, signal, onDraftChange = () => {}) {
   draft.onchange = sync;
   draft.onrefused = (error) => toast(error.message, "problem");
   signal.addEventListener("abort", () => draft.onchange === sync && (draft.onchange = () => {}));
-  sync();
 
   const written = el(".written", comments, box, pictures);
   return {
@@ -109,6 +117,7 @@ export function composer(draft, signal, onDraftChange = () => {}) {
     focus,
     setPreferences: shortcuts.update,
     setActions(given) {
+      if (given.label !== actions?.label) startGuard();
       actions = given;
       sendLabel.textContent = given.label;
       box.placeholder = given.placeholder;

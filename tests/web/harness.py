@@ -111,6 +111,5 @@ def chromium():
 
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert path, "needs Chromium on PATH (Debian's package: chromium)"
-    with sync_playwright() as playwright:
-        with contextlib.closing(playwright.chromium.launch(executable_path=path, args=_QUIET)) as browser:
-            yield browser
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=_QUIET) as browser:
+        yield browser

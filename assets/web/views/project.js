@@ -44,6 +44,7 @@ export async function projectView(project, page, signal) {
     draft.offer(board.draft, stamp);
   });
   await refresh();
+  signal.throwIfAborted();
   reply.setActions({
     label: _("Queue note"),
     placeholder: _("Write a note"),

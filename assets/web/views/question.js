@@ -19,7 +19,10 @@ export async function questionView(id, page, signal) {
   const wasOpen = isOpen(standing.question);
   const draft = draftOf(standing.question.id, standing.question.asked_at);
   const picks = choices(asked, draft);
-  const reply = composer(draft, signal, picks.sync);
+  const reply = composer(draft, signal, (isGuarded) => {
+    picks.sync();
+    dismiss.disabled = isGuarded;
+  });
   const [message, title, answer, notice] = [el("article.message"), el(".title"), el(".answers"), el(".notice", { role: "status" })];
   const historyLink = "#history?" + new URLSearchParams({ project: standing.question.project });
 
@@ -53,7 +56,8 @@ export async function questionView(id, page, signal) {
     draft.offer(standing.draft, stamp, standing.answer?.words);
     picks.element.hidden = !isOpen(question) && !draft.value.ticked.length && !draft.value.choices.length;
     reply.setActions({ ...actionsFor(question, post), onSent: page.moveOn });
-    if (!question.seen && !document.hidden) post("seen").catch(() => {}); // the next snapshot tries again
+    const isOnScreen = !document.hidden && scroller.checkVisibility();
+    if (!question.seen && isOnScreen) post("seen").catch(() => {}); // the next snapshot tries again
   }
 
   const refresh = serialised(async () => {

@@ -1,0 +1,24 @@
+"""What a person does on the page."""
+
+from playwright.sync_api import expect
+
+
+def box(tab):
+    return tab.locator("main:not([inert]) .reply")
+
+
+def row(tab, text):
+    return tab.locator(".row", has_text=text)
+
+
+def shown(tab, text):
+    expect(tab.locator("main:not([inert]) .message")).to_contain_text(text)
+
+
+def send(tab):
+    tab.locator(".send").click()
+
+
+def press_send(tab):
+    expect(tab.locator(".send")).to_be_enabled()
+    tab.keyboard.press("Control+Enter")
