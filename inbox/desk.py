@@ -19,6 +19,7 @@ from settings.log import log
 
 POLL_SECONDS = 1.0  # covers a lost ring, a dead window and waking from sleep
 _FAILED_HEARTBEATS = 3
+_SETTLE_SECONDS = 0.5
 _STORE_PATIENCE_SECONDS = 30
 
 Heartbeat = Callable[[float], Awaitable[bool]]  # gets the seconds waited; tells whether it was sent
@@ -38,6 +39,7 @@ class Desk(asyncio.DatagramProtocol):
         self._ring = asyncio.Event()
         self._listener = self._loop.create_task(self._loop.create_datagram_endpoint(lambda: self, sock=presence.bell))
         self._tidying: asyncio.TimerHandle | None = None
+        self._unsettled: dict[str, asyncio.Future[None]] = {}
 
     @classmethod
     def join(cls, role: Role) -> Self:
@@ -65,6 +67,11 @@ class Desk(asyncio.DatagramProtocol):
         """Take it before looking at the store, so that a change just after the look is not missed."""
         return self._ring
 
+    async def catch_up(self) -> None:
+        """Before a new call: a quick client makes it before we have recorded that its last result was written."""
+        if self._unsettled:
+            await asyncio.wait(self._unsettled.values(), timeout=_SETTLE_SECONDS)
+
     def open(self, caller: Caller, request: Request, *, for_person: bool = True) -> Call:
         return calls.open_question(self.store, self.presence.id, caller, request, for_person=for_person)
 
@@ -74,12 +81,14 @@ class Desk(asyncio.DatagramProtocol):
     async def wait(self, call: Call, *, first_call: bool, heartbeat: Heartbeat | None = None) -> Handover:
         """Wait for something to hand over. The caller then reports with `settle` whether it was written."""
         try:
-            return await self._wait(call, first_call, heartbeat)
+            handover = await self._wait(call, first_call, heartbeat)
         except BaseException as error:
             reason = "cancelled" if isinstance(error, asyncio.CancelledError) else type(error).__name__
             log.info("question %d: the call ended without a result (%s)", call.question, reason)
             self._record(lambda: calls.abandon(self.store, call))
             raise
+        self._unsettled[call.id] = self._loop.create_future()
+        return handover
 
     def settle(self, handover: Handover, failure: str = "") -> None:
         call, status = handover.call, handover.result.status
@@ -89,6 +98,8 @@ class Desk(asyncio.DatagramProtocol):
         else:
             self._record(lambda: calls.confirm(self.store, handover))
             log.info("question %d: [%s] handed to %s", call.question, status, call.caller.client.label)
+        if written := self._unsettled.pop(call.id, None):
+            written.set_result(None)
         self._tidying = self._tidying or self._loop.call_later(2, self._tidy)
 
     async def _wait(self, call: Call, first_call: bool, heartbeat: Heartbeat | None) -> Handover:

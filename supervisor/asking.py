@@ -13,6 +13,7 @@ from supervisor import attend
 
 async def ask(desk: Desk, caller: Caller, arguments: Mapping[str, Any], heartbeat: Heartbeat | None = None) -> Handover:
     """Ask or resume, and wait. Whoever writes the result out then calls `desk.settle`."""
+    await desk.catch_up()
     if token := resume_token(arguments):
         call = desk.resume(caller, token)
     else:
