@@ -21,11 +21,13 @@ def nest_lists(lines: list[str]) -> list[str]:
         elif line.strip():
             start = _START.match(line)
             assert start
-            indent = len(start[1])
+            indent, depth = len(start[1]), len(items)
             while items and indent < items[-1].indent + 2:
                 items.pop()
             shift = max(items[-1].shift, items[-1].text_column - indent) if items else 0
             if start["marker"]:
+                if len(items) == depth and start["marker"][0].isdigit() and int(start["marker"][:-2]) != 1:
+                    nested.append("")  # straight after text, only a list that starts at 1 would be one
                 items.append(_Item(indent, start.end() + shift, shift))
             opened = _START.match(line, start.end()) if start["marker"] else start
             fence = (opened and opened["fence"]) or ""

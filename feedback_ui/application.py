@@ -30,6 +30,7 @@ _OPEN_REQUEST_SECONDS = 60
 
 def start_qt() -> QApplication:
     input_method.configure()
+    os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")  # nothing here uses OpenGL, and loading it is slow
     application = QApplication(["handraise"])
     application.setApplicationName("Handraise")
     application.setStyle("Fusion")
@@ -40,16 +41,11 @@ def start_qt() -> QApplication:
 
 
 def run(store: Store, entry: Presence) -> None:
-    sys.setswitchinterval(0.001)  # a parser on another thread must not hold up a key for long
     application = start_qt()
     keeper = Housekeeper(store, entry)
-    sys.excepthook = keeper.report
     spawn.report_ready()
     log.info("window %s is up on %s", VERSION, application.platformName())
-    keeper.look()
-    if not keeper.window.is_in_use:
-        warm_up.rehearse(keeper.window)
-    gc.freeze()
+    keeper.start()
     application.exec()
 
 
@@ -75,6 +71,15 @@ class Housekeeper(QObject):
         QApplication.styleHints().colorSchemeChanged.connect(theme.apply)
         QTimer.singleShot(20_000, self, self._do_chores)
 
+    def start(self) -> Window:
+        sys.setswitchinterval(0.001)  # a parser on another thread must not hold up a key for long
+        sys.excepthook = self._report
+        self.look()
+        if not self.window.is_in_use:
+            warm_up.rehearse(self.window)
+        gc.freeze()
+        return self.window
+
     def look(self) -> None:
         doorbell.silence(self._entry.bell)
         self._follow_settings()
@@ -91,7 +96,7 @@ class Housekeeper(QObject):
         if interval != self._clock.interval():
             self._clock.setInterval(interval)
 
-    def report(self, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+    def _report(self, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
         self.window.pane.area.complain(explain(error))
 
     def _tick(self) -> None:

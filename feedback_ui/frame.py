@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from feedback_ui import placement
@@ -19,6 +19,7 @@ class Frame(QWidget):
         self.is_pinned = False
         self._extra_width = 0
         self._geometry = QRect(*store.recall("geometry", _DEFAULT_GEOMETRY))
+        self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         self._place()
 
     def bring_up(self, *, focus: bool) -> None:
@@ -48,7 +49,7 @@ class Frame(QWidget):
 
     def set_pinned(self, pinned: bool) -> None:
         self.is_pinned = pinned
-        self._stay_on_top(pinned)
+        self._stay_on_top(True)
 
     def widen(self, extra: int) -> None:
         """To the left, so that what the person is looking at stays where it is."""
@@ -72,4 +73,9 @@ class Frame(QWidget):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.setProperty("activated_at", time.monotonic())
         elif event.type() == QEvent.Type.ActivationChange and self.isVisible():
-            self._stay_on_top(self.is_pinned)
+            QTimer.singleShot(100, self, self._sink)
+
+    def _sink(self) -> None:
+        """The person has turned to another program, which must be able to cover us."""
+        if self.isVisible() and not self.is_pinned and QApplication.activeWindow() is None:
+            self._stay_on_top(False)

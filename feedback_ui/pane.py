@@ -25,6 +25,7 @@ from inbox.store import Store
 from settings.i18n import _, ngettext
 
 _MESSAGE_SHARE = 0.42  # of the height, that options and a long reply leave to a long message
+_HISTORY_SHARE = 0.55
 _SHORT = 440  # lower than this, the quick replies give way; `/` still finds them
 
 
@@ -120,6 +121,7 @@ class Pane(QWidget):
         self.header.history.setChecked(shown)
         self.history.setVisible(shown)
         self.message.setVisible(not shown)
+        self._fitter.start()
         if shown:
             self.find_bar.dismiss()
             self.history.show_project(self.project, words)
@@ -232,7 +234,7 @@ class Pane(QWidget):
         needed = (
             self.message.document().size().height() if self.message.is_complete and self.message.exchange else total
         )
-        most = total - int(min(total * _MESSAGE_SHARE, total if self.shows_history else needed))
+        most = total - int(total * _HISTORY_SHARE if self.shows_history else min(total * _MESSAGE_SHARE, needed))
         rows = self.area.rows
         wanted = rows.totalHeightForWidth(self.width()) if rows.hasHeightForWidth() else rows.totalSizeHint().height()
         height = max(min(wanted, most), self._dragged_height)

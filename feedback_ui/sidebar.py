@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from feedback_ui.header import DOTS
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button
-from feedback_ui.widgets.layout import column, row
+from feedback_ui.widgets.layout import column, row, short_list
 from feedback_ui.widgets.painting import CENTRE, rounded, text_run
 from feedback_ui.widgets.text import LineField
 from inbox import overview
@@ -66,10 +66,8 @@ class Sidebar(QWidget):
         self.setFixedWidth(WIDTH)
         self.rows: list[Entry | str] = []
         self.search = LineField(_("Search history"))
-        self.list = QListWidget()
-        self.list.setAccessibleName(_("Questions and projects"))
+        self.list = short_list(_("Questions and projects"))
         self.list.setItemDelegate(_Painter(self))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.currentRowChanged.connect(self._choose)
         self.list.clicked.connect(lambda index: self._choose(index.row()))

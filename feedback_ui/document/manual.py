@@ -2,13 +2,13 @@
 
 import re
 
-from PySide6.QtWidgets import QDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from content import markdown
 from feedback_ui import placement
 from feedback_ui.document.view import DocumentView
 from feedback_ui.document.writing import write_markdown
-from feedback_ui.widgets.layout import row
+from feedback_ui.widgets.layout import row, short_list
 from settings.i18n import _
 from settings.product import DOCS
 
@@ -22,8 +22,7 @@ class Manual(QDialog):
         self._pages = sorted(DOCS.glob("*.md"), key=lambda page: (page.name != _FIRST, page.name))
         self.view = DocumentView(_("Handraise manual"))
         self.view.followed.connect(self._follow)
-        self.contents = QListWidget()
-        self.contents.setAccessibleName(_("Pages"))
+        self.contents = short_list(_("Pages"))
         self.contents.setFixedWidth(210)
         self.contents.setWordWrap(True)
         self.contents.addItems([page.read_text("utf-8").partition("\n")[0].strip("# ") for page in self._pages])

@@ -13,12 +13,14 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPaintEvent,
+    QPalette,
+    QResizeEvent,
     QTextCursor,
     QTextDocument,
     QTextOption,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QTextBrowser, QTextEdit, QToolTip
+from PySide6.QtWidgets import QApplication, QFrame, QTextBrowser, QTextEdit, QToolTip
 
 from content.markdown import is_web_address
 from feedback_ui.document import decorations
@@ -54,7 +56,11 @@ class DocumentView(QTextBrowser):
         # Always there, though unseen when idle: if it came and went, every line would be wrapped again.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setEnabled(False)
-        self.verticalScrollBar().rangeChanged.connect(lambda _low, high: self.verticalScrollBar().setEnabled(high > 0))
+        self.verticalScrollBar().rangeChanged.connect(self._show_overflow)
+        self._edge = QFrame(self)
+        self._edge.setBackgroundRole(QPalette.ColorRole.Mid)
+        self._edge.setAutoFillBackground(True)
+        self._edge.hide()
         self.anchorClicked.connect(self._follow)
         self.zoom = 0
         self.sheet = Sheet(self.document(), 0)
@@ -181,6 +187,17 @@ class DocumentView(QTextBrowser):
                     selection.format.setBackground(theme.colour(colour))
                     found.append(selection)
         self.setExtraSelections([each for _texts, found in self._marks.values() for each in found])
+
+    def _show_overflow(self) -> None:
+        """A line marks where text runs on out of sight."""
+        overflows = self.verticalScrollBar().maximum() > 0
+        self.verticalScrollBar().setEnabled(overflows)
+        self._edge.setGeometry(0, self.height() - 1, self.width(), 1)
+        self._edge.setVisible(overflows)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_overflow()
 
     def _show_copied(self, box: Box | None) -> None:
         self._copied = box

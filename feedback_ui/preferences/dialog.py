@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QScrollArea, QStackedWidget, QWidget
 
 from feedback_ui import placement
 from feedback_ui.preferences.controls import Control, Key, control
@@ -13,7 +13,7 @@ from feedback_ui.preferences.lists import ListEditor
 from feedback_ui.preferences.updates import Updates
 from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import Button
-from feedback_ui.widgets.layout import Item, column, panel, row
+from feedback_ui.widgets.layout import Item, column, panel, row, short_list
 from feedback_ui.widgets.text import Label, LineField, OneLine
 from inbox.store import Store
 from settings import file, paths
@@ -30,10 +30,8 @@ class SettingsDialog(QDialog):
         self.controls: dict[str, Control] = {}
         self.lists: dict[str, ListEditor] = {}
         self.problem = Banner()
-        self.contents, self._pages = QListWidget(), QStackedWidget()
-        self.contents.setAccessibleName(_("Pages"))
+        self.contents, self._pages = short_list(_("Pages")), QStackedWidget()
         self.contents.setFixedWidth(160)
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.currentRowChanged.connect(self._pages.setCurrentIndex)
         setting, supervisor = self._setting, dataclasses.fields(file.current().supervisor)
         look = ("language", "window.theme", "window.font_size", "window.attention", "window.sound", "window.editor")

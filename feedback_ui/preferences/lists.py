@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, get_args
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from feedback_ui.preferences.controls import Key, declaration
 from feedback_ui.widgets.button import Button
-from feedback_ui.widgets.layout import Menu, column, panel, row
+from feedback_ui.widgets.layout import Menu, column, panel, row, short_list
 from feedback_ui.widgets.text import LineField, TextField
 from inbox import shortcuts
 from inbox.store import Store
@@ -30,10 +30,7 @@ class ListEditor(QWidget):
         super().__init__()
         self._key, self._store, self._put = key, store, put
         self._items: list[dict[str, Any]] = []
-        self.list = QListWidget()
-        self.list.setObjectName("field")
-        self.list.setAccessibleName(_(declaration(key).metadata["about"]))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = short_list(_(declaration(key).metadata["about"]), framed=True)
         self.list.currentRowChanged.connect(self._show_item)
         self._saver = QTimer(self, singleShot=True, interval=300)
         self._saver.timeout.connect(self._save)

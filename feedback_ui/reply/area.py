@@ -53,7 +53,7 @@ class ReplyArea(QWidget):
         )
         self.standing, self.size_note, self.problem = Banner(), Banner(), Banner()
         parts = (self.queue, self.choices, self.standing, self.size_note, self.problem, self.composer, self.canned)
-        self.rows = column(*parts, spacing=10, margins=(20, 2, 20, 10), stretch=self.composer)
+        self.rows = column(*parts, spacing=10, margins=(20, 4, 20, 10), stretch=self.composer)
         self.setLayout(self.rows)
 
         composer = self.composer

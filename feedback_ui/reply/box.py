@@ -5,9 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidgetItem
 
 from feedback_ui.theme import theme
+from feedback_ui.widgets.layout import short_list
 from feedback_ui.widgets.text import TextField
 from settings.i18n import _
 
@@ -34,10 +35,8 @@ class ReplyBox(TextField):
         super().__init__(_("Your reply"), framed=False)
         self._saved, self._searching, self._lines = saved, False, _FEWEST_LINES
         self.document().setDocumentMargin(1)
-        self.matches = QListWidget()
-        self.matches.setAccessibleName(_("Saved prompts"))
+        self.matches = short_list(_("Saved prompts"))
         self.matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.matches.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.matches.itemClicked.connect(self._pick)
         self.matches.hide()
         self.textChanged.connect(self._search)

@@ -100,7 +100,11 @@ class Composer(QWidget):
 
         if not self.is_capturing:
             self.is_capturing = True
-            capture(self.window(), done)
+            try:
+                capture(self.window(), done)
+            except BaseException:
+                self.is_capturing = False  # or the window would count as in use for ever
+                raise
 
     def _annotate(self, picture: Picture) -> None:
         from feedback_ui.annotate.editor import edit

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QListWidget, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 Item = QWidget | QLayout | None  # None stretches
 Margins = tuple[int, int, int, int]
@@ -106,3 +106,13 @@ class Rows(QScrollArea):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, min(36, self.sizeHint().height()))
+
+
+def short_list(name: str, *, framed: bool = False) -> QListWidget:
+    """A list of one-line entries that never scrolls sideways."""
+    widget = QListWidget()
+    widget.setAccessibleName(name)
+    widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    widget.setObjectName("field" if framed else "")
+    widget.ensurePolished()  # or the first rows are measured without the style sheet's padding
+    return widget

@@ -74,8 +74,9 @@ class Desktop:
         return [self.x.create_resource_object("window", each) for each in ids]
 
     def active(self):
-        ids = self._property(self.root, "_NET_ACTIVE_WINDOW")
-        return self.x.create_resource_object("window", ids[0]) if ids and ids[0] else None
+        """By the real focus: openbox leaves _NET_ACTIVE_WINDOW on a window that has been hidden."""
+        focus = self.x.get_input_focus().focus
+        return next((window for window in self.windows() if window == focus), None)
 
     def title(self, window):
         return (self._property(window, "_NET_WM_NAME") or b"").decode()

@@ -1,0 +1,104 @@
+"""Handraise on large inputs, through MCP, the window and the commands."""
+
+import random
+import statistics
+import subprocess
+import time
+
+from benchmarks.rig import Product
+from inbox import answers, history, questions
+from inbox.history import Scope
+from inbox.models import Reply
+from tests.harness import samples
+from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
+
+
+def _median_ms(action, times=7):
+    def once():
+        started = time.perf_counter()
+        action()
+        return (time.perf_counter() - started) * 1000
+
+    return statistics.median(once() for _each in range(times))
+
+
+def _commands(product, *commands):
+    def run(words):
+        subprocess.run([*product.command, *words.split()], env=product.environment, capture_output=True, check=True)
+
+    return {f"`{words}` (ms)": _median_ms(lambda words=words: run(words)) for words in commands}
+
+
+def large_history(product: Product) -> dict[str, float]:
+    messages = [samples.report(1_700, seed) for seed in range(7)]
+    wire, store = product.ready(), product.store
+    empty = product.rounds(wire, messages)
+    samples.fill_history(store, [str(product.project), *(f"/work/project-{number}" for number in range(9))], 100_000)
+    store.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    product.settle()
+    full = product.rounds(wire, messages)
+    mine = Scope((str(product.project),))
+    figures = {
+        "window, with no history (ms)": empty[0],
+        "window, with 100,000 exchanges (ms)": full[0],
+        "result, with no history (ms)": empty[1],
+        "result, with 100,000 exchanges (ms)": full[1],
+        "first page of a project (ms)": _median_ms(lambda: history.page(store, mine)),
+    }
+    for words in ("webhook", "n4242", "retry cache n77", "缓", "缓存", "nowhere", "t", "=>"):
+        figures[f"search for {words} (ms)"] = _median_ms(lambda words=words: history.page(store, mine, words))
+    reading = (
+        "--version",
+        "pending",
+        "history list",
+        "history search 缓存",
+        "history stats",
+        "config get window.theme",
+    )
+    return figures | _commands(product, *reading, "logs")
+
+
+def large_questions(product: Product) -> dict[str, float]:
+    chance, wire = random.Random(1), product.ready()
+    start = "## A question\n\nWith a line of text to begin with, and then:\n\n"
+    cases = {
+        "2 MB of report": (samples.report(1_990_000), {}),
+        "one line of 500 kB": (" ".join(samples.sentence(chance) for _each in range(5_000)), {}),
+        "a table of 5,000 rows": (
+            start + "a|b\n-|-\n" + "".join(f"{n}|{samples.sentence(chance)}\n" for n in range(5_000)),
+            {},
+        ),
+        "200 options": (start, {"predefined_options": [samples.sentence(chance) for _each in range(200)]}),
+        "500 files": (start, {"files": [f"src/module_{number}.py" for number in range(500)]}),
+    }
+    figures = {}
+    for name, (message, arguments) in cases.items():
+        call, figures[f"window, {name} (ms)"] = product.show(wire, message, **arguments)
+        product.settle()
+        figures[f"result, {name} (ms)"] = product.answer(call)
+        product.settle()
+    started = time.perf_counter()
+    for seed in range(50):
+        wire.ask(samples.report(1_700, seed))
+    until(lambda: (window := product.desktop.active()) and "(50)" in product.desktop.title(window))
+    figures["50 questions at once, until all are listed (ms)"] = (time.perf_counter() - started) * 1000
+    product.settle()
+    return figures | {f"with them, {name}": value for name, value in _commands(product, "pending").items()}
+
+
+def long_run(product: Product) -> dict[str, float]:
+    wire, store = product.ready(), product.store
+    window, figures = product.window_process(), {}
+    for number in range(1, 1_001):
+        call = wire.ask(samples.report(1_700, number), predefined_options=["a", "b"])
+        question = question_titled(store, f"Report {number}")
+        until(lambda question=question: questions.get(store, question.id).seen)
+        answers.answer(store, question.id, Reply("fine"), "terminal")
+        call.result(30)
+        if number in (100, 1_000):
+            product.settle()
+            figures[f"window's memory after {number:,} questions (MB)"] = window.memory_full_info().pss / 1e6
+            figures[f"its open files after {number:,}"] = window.num_fds()
+    time.sleep(5)
+    return figures | {"idle CPU of server and window over 60 s (%)": product.cpu_share(60)}

@@ -1,0 +1,174 @@
+"""The commands, as real processes."""
+
+import csv
+import datetime
+import io
+import json
+import subprocess
+import time
+
+import pytest
+from PIL import Image
+
+from inbox import answers, calls, clients, history
+from inbox.agents import Caller
+from inbox.history import Scope
+from inbox.models import Reply, Request
+from inbox.presence import Presence
+from settings import file, log, paths
+from settings.product import VERSION, own_command
+from tests.harness.inbox import question_titled
+
+
+def listing(handraise, *arguments):
+    return json.loads(handraise(*arguments, "--json").stdout)
+
+
+def test_version_and_help(handraise):
+    assert VERSION in handraise("--version").stdout
+    assert all(name in handraise("--help").stdout for name in ("demo", "install", "history", "serve"))
+
+
+def test_ask_pending_and_reply_need_no_mcp(handraise, unseen, store, project):
+    Image.new("RGB", (9, 9)).save(project / "dot.bmp")
+    command, pipes = own_command("ask", "-o", "R&D", "-o", "否"), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=project, encoding="utf-8", **pipes) as ask:
+        ask.stdin.write("\ufeff# 标题\n\nbody\n")
+        ask.stdin.close()
+        question_titled(store, "标题")
+        (entry,) = listing(handraise, "pending")
+        assert (entry["project"], entry["message"], entry["options"]) == (str(project), "# 标题\n\nbody", ["R&D", "否"])
+        assert "[2] 否" in handraise("pending").stdout
+        for bad, cause in ((["-o", 3], "cannot be made"), ([], "empty"), (["--image", "none.png"], "not a file")):
+            assert cause in handraise("reply", entry["id"], *bad, check=False).stderr
+        handraise("reply", entry["id"], "好", "-o", 2, "--image", "dot.bmp")
+        printed = ask.stdout.read()
+    assert printed.startswith(
+        "[answered] Given in a terminal, with `handraise reply`.\nChosen:\n- 否\n\nText:\n好\n\nImage 1"
+    )
+    assert "already been answered" in handraise("reply", entry["id"], "again", check=False).stderr
+    assert "no question 99" in handraise("reply", 99, "x", check=False).stderr
+    assert listing(handraise, "pending") == []
+
+
+def test_a_reply_that_nobody_waits_for_says_so_and_can_be_queued(handraise, unseen, store, connect):
+    wire = connect()
+    call = wire.ask("Gone?")
+    question = question_titled(store, "Gone?")
+    wire.cancel(call)
+    question_titled(store, "Gone?", "unawaited")
+    assert "No agent is waiting" in handraise("reply", question.id, "late").stdout
+    handraise("reply", question.id, "--queue")
+    assert wire.ask("Next").text().endswith("> Gone?\n\nText:\nlate")
+
+
+@pytest.fixture
+def past(store):
+    from content import images
+
+    server = Presence(store, "server")
+    picture = images.attach(Image.new("RGB", (9, 9)), "dot")
+    for days, project, request, reply, by in (
+        (40, "/w/shop", Request("旧的缓存问题", original_task="Fix tax"), Reply("=1+1", images=(picture,)), "window"),
+        (2, "/w/shop", Request("Use C++ here?", files=("a.py",), original_task="Fix tax"), Reply("Größe"), "terminal"),
+        (0, "/w/billing", Request('```\nopen "fence"', files=("a.py", "b.py")), Reply("carry on"), "reviewer"),
+    ):
+        call = calls.open_question(store, server.id, Caller(clients.terminal(), project, remote=True), request)
+        answers.answer(store, call.question, reply, by)
+        calls.confirm(store, calls.collect(store, call))
+        at = time.time() - days * 86_400
+        store.update("questions", call.question, asked_at=at - 0.1, answered_at=at)
+    server.leave()
+    return picture
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [
+        ("缓", [1]),
+        ("缓存", [1]),
+        ("缓问", []),
+        ("c++", [2]),
+        ("GRÖ", [2]),
+        ("tax her", [2]),
+        ('"', [3]),
+        ("NOT OR", []),
+        ("*", []),
+    ],
+)
+def test_search(store, past, words, found):
+    assert [each.question.id for each in history.page(store, Scope(), words)] == found
+
+
+def test_listing_by_project_dates_and_pattern(handraise, past):
+    def ids(*arguments):
+        return [entry["id"] for entry in listing(handraise, "history", *arguments)]
+
+    day = datetime.date.fromtimestamp(time.time() - 2 * 86_400)
+    assert ids("list") == [3, 2, 1] and ids("list", "--project", "SHO") == [2, 1]
+    assert ids("list", "--today") == [3] and ids("list", "--days", 7) == [3, 2]
+    assert ids("list", "--from", day, "--to", day) == [2]
+    assert ids("search", "--regex", r"C\+{2}|缓.问") == [2, 1]
+    assert "not a regular expression" in handraise("history", "search", "--regex", "(", check=False).stderr
+    assert "No project" in handraise("history", "list", "--project", "nope", check=False).stderr
+
+
+def test_exports(handraise, past, project):
+    def export(*arguments):
+        return handraise("history", "export", *arguments).stdout
+
+    assert [entry["answer"] for entry in json.loads(export("--format", "json"))][1:] == ["Größe", "carry on"]
+    assert [entry["original_task"] for entry in json.loads(export("--format", "json", "--side", "tasks"))] == [
+        "Fix tax"
+    ]
+    assert "Größe" in (mine := export("--side", "person")) and "carry on" not in mine and "C++" not in mine
+    assert "C++" in (theirs := export("--format", "markdown", "--side", "agent")) and "Größe" not in theirs
+    handraise("history", "export", "--format", "csv", "-o", "out.csv")
+    rows = list(csv.DictReader(io.StringIO((project / "out.csv").read_bytes().decode("utf-8-sig"), newline="")))
+    assert [row["message"] for row in rows] == ["旧的缓存问题", "Use C++ here?", '```\nopen "fence"']
+
+
+@pytest.mark.parametrize("cell", ["=1+1", "+1", "-1", "@A1", "\t=1", " =1"])
+def test_csv_cells_stay_text(cell):
+    from cli.export import FORMATS
+
+    assert list(FORMATS["csv"]([{"message": cell}], "agent"))[1] == f'"\'{cell}"\r\n'
+
+
+def test_stats(handraise, past):
+    figures = {(each["group"], each["name"]): each["value"] for each in listing(handraise, "history", "stats")}
+    assert (figures["project", "/w/shop"], figures["answered_by", "reviewer"], figures["file", "a.py"]) == (2, 1, 2)
+    assert figures["time_to_answer", "median"] == 0.1 and sum(group == "day" for group, _name in figures) == 3
+    assert "█" in handraise("history", "stats").stdout
+
+
+def test_delete_asks_first_and_leaves_no_trace(handraise, past, store):
+    assert history.page(store, Scope(), "größe")
+    assert handraise("history", "delete", "--project", "shop", input="n\n", check=False).returncode == 1
+    assert past.paths[0].exists()
+    assert "Deleted 2" in handraise("history", "delete", "--project", "shop", input="y\n").stdout
+    assert [each.question.id for each in history.page(store, Scope())] == [3] and not past.paths[0].exists()
+    stored = b"".join(path.read_bytes() for path in paths.data_dir().glob("inbox.db*"))
+    assert b"carry" in stored and "größe".encode() not in stored.lower() and b"Fix tax" not in stored
+
+
+def test_history_is_kept_until_a_retention_is_set(handraise, past):
+    assert len(listing(handraise, "history", "list")) == 3
+    file.put(("history", "retention_days"), 30)
+    assert [entry["id"] for entry in listing(handraise, "history", "list")] == [3, 2]
+
+
+def test_logs_are_filtered_followed_and_rotated(handraise, monkeypatch):
+    log.start("test")
+    log.log.info("plain")
+    log.log.error("bad thing")
+    assert [entry["text"] for entry in listing(handraise, "logs", "--level", "warning")] == ["bad thing"]
+    with subprocess.Popen(
+        own_command("logs", "-f", "--search", "THING"), stdout=subprocess.PIPE, text=True
+    ) as follower:
+        assert "bad thing" in follower.stdout.readline()
+        monkeypatch.setattr(log, "MAX_BYTES", 10)
+        log.log.info("next thing")
+        assert "next thing" in follower.stdout.readline()
+        follower.terminate()
+    assert not paths.log_file().exists() and len(log.stored_lines()) == 3

@@ -1,0 +1,198 @@
+"""The real server and the real window process, on a real X desktop."""
+
+import base64
+import io
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from PIL import Image
+
+from inbox import drafts, presence, questions
+from inbox.presence import Presence
+from settings import file
+from settings.product import own_command
+from tests.harness import samples
+from tests.harness.desktop import Desktop
+from tests.harness.inbox import pid_of, question_titled
+from tests.harness.waiting import until
+
+ACCENT = (0x3B, 0x5B, 0xDB)
+
+
+def send(desktop, call):
+    """As a person would, who presses again if the window had only just come."""
+    until(lambda: call.done() or desktop.press("ctrl+Return"), pause=0.1)
+    return call.text()
+
+
+def send_button(desktop, window):
+    """Its middle on the screen: the lowest run of the accent colour that is more than a line."""
+    shot, (x, y, width, height) = desktop.screenshot(window), desktop.box(window)
+    column = round(width * 0.92)
+    rows = [top for top in range(height - 8) if all(shot.getpixel((column, top + down)) == ACCENT for down in range(6))]
+    return rows and (x + column, y + rows[-1] - 8)
+
+
+def test_typing_at_once_lands_in_the_box_and_stray_keys_send_nothing(desktop, connect):
+    call = connect().ask("Go?", predefined_options=["A"])
+    desktop.wait_for_window()
+    desktop.press("space", "1", "Return")
+    desktop.type("hello")
+    assert not call.done()
+    assert send(desktop, call) == "[answered]\nText:\n 1\nhello"
+    until(lambda: not desktop.windows())
+
+
+def test_a_click_that_only_focuses_the_window_sends_nothing(desktop, connect, store):
+    call = connect().ask("Go?")
+    window = desktop.wait_for_window()
+    desktop.type("yes")
+    question = question_titled(store, "Go?")
+    until(lambda: drafts.load(store, question.id).text == "yes")
+    button = until(lambda: send_button(desktop, window))
+    other = desktop.root.create_window(0, 0, 100, 100, 0, desktop.x.screen().root_depth)
+    other.map()
+    until(lambda: desktop.active() == other)
+    desktop.click(*button)
+    desktop.wait_for_window()
+    desktop.type("!")
+    until(lambda: drafts.load(store, question.id).text == "yes!")
+    other.destroy()
+    desktop.x.sync()
+    assert not call.done()
+    until(lambda: call.done() or desktop.click(*button), pause=0.5)
+    assert call.text().endswith("yes!")
+
+
+def test_text_a_tick_and_an_image_survive_killing_every_process(desktop, connect, store):
+    wire = connect()
+    wire.ask("Keep?", predefined_options=["A", "B"])
+    desktop.wait_for_window()
+    question = question_titled(store, "Keep?")
+    desktop.copy(samples.screenshot(800, 600), "image/png")
+    desktop.type("my words")
+    desktop.press("ctrl+v")
+    until(lambda: drafts.load(store, question.id).images)
+    until(lambda: drafts.load(store, question.id).ticked or desktop.press("alt+2"), pause=0.5)
+    wire.process.kill()
+    os.kill(pid_of(store, "window"), signal.SIGKILL)
+    until(lambda: not desktop.windows())
+
+    call = connect().ask("Keep?", predefined_options=["A", "B"])
+    desktop.wait_for_window()
+    desktop.type(" and more")
+    assert send(desktop, call).startswith("[answered]\nChosen:\n- B\n\nText:\nmy words and more\n\nImage 1: ")
+    assert Image.open(io.BytesIO(base64.b64decode(call.images()[0]["data"]))).size == (800, 600)
+
+
+def test_a_window_that_dies_is_started_again_and_two_servers_share_it(desktop, connect, store):
+    first, second = connect().ask("First"), connect().ask("Second")
+    desktop.wait_for_window("(2)")
+    os.kill(dead := pid_of(store, "window"), signal.SIGKILL)
+    until(lambda: pid_of(store, "window") != dead)
+    desktop.wait_for_window("(2)")
+    assert len(desktop.windows()) == 1
+    desktop.type("x")
+    until(lambda: first.done() or second.done() or desktop.press("ctrl+Return"), pause=0.1)
+    assert first.done() != second.done()
+
+
+def test_the_window_is_no_descendant_of_the_server_and_outlives_it(desktop, connect, store):
+    wire = connect()
+    window = psutil.Process(pid_of(store, "window"))
+    until(lambda: window not in psutil.Process(wire.process.pid).children(recursive=True))
+    assert os.getsid(window.pid) != os.getsid(wire.process.pid)
+    wire.close()
+    assert presence.running(store, "window") and desktop.windows() == []
+
+
+def test_escape_minimises_and_closing_dismisses(desktop, connect, store, handraise):
+    call = connect().ask("Go?")
+    desktop.wait_for_window()
+    desktop.press("Escape")
+    until(lambda: not desktop.active())
+    assert question_titled(store, "Go?") and not call.done()
+    handraise("open")
+    desktop.wait_for_window()
+    until(lambda: call.done() or desktop.press("alt+F4"), pause=0.4)
+    assert call.text().startswith("[dismissed]")
+
+
+@pytest.mark.parametrize("scale", ["1", "2"])
+def test_on_a_small_screen_the_window_and_its_send_button_are_on_screen(x_server, connect, store, scale):
+    store.remember("geometry", [9000, 9000, 900, 1200])
+    with Desktop(1366, 768) as small:
+        wire = connect(env={"DISPLAY": small.name, "QT_SCALE_FACTOR": scale})
+        options = [f"Option {number} " + "with many words " * 12 for number in range(40)]
+        call = wire.ask("```\n" + "x" * 300 + "\nline" * 500 + "\n```", predefined_options=options)
+        window = small.wait_for_window()
+        x, y, width, height = small.box(window)
+        assert x >= 0 and y >= 0 and x + width <= 1366 and y + height <= 768
+        small.type("seen")
+        button = until(lambda: send_button(small, window))
+        until(lambda: call.done() or small.click(*button), pause=0.5)
+        assert call.text().endswith("seen")
+
+
+def test_a_server_without_display_variables_takes_them_from_above(desktop, connect):
+    command = ["/bin/sh", "-c", f"env -u DISPLAY -u WAYLAND_DISPLAY {shlex.join(own_command())}; true"]
+    call = connect(command=command).ask("Found?")
+    desktop.wait_for_window()
+    desktop.type("found")
+    assert send(desktop, call).endswith("found")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
+@pytest.mark.parametrize(("display", "cause"), [("", "no display"), (":4321", "could not connect to the display")])
+def test_with_no_usable_display_the_cause_comes_at_once(connect, display, cause):
+    file.put(("window", "surface"), "desktop")
+    wire = connect(env={"DISPLAY": display})
+    call = wire.ask("Anyone?")
+    assert call.result(30)["isError"] and cause in call.text()
+    assert wire.request("ping").result(30) == {}
+
+
+def test_missing_xcb_libraries_are_named_with_their_packages(desktop, connect, tmp_path):
+    file.put(("window", "surface"), "desktop")
+    (tmp_path / "libxcb-cursor.so.0").write_text("no library")
+    call = connect(env={"LD_LIBRARY_PATH": str(tmp_path)}).ask("Anyone?")
+    assert call.result(30)["isError"] and "apt install" in call.text() and "libxcb-cursor0" in call.text()
+
+
+def test_settings_apply_at_once_and_keep_the_draft(desktop, connect, store, handraise):
+    call = connect().ask("Go?")
+    window = desktop.wait_for_window()
+    desktop.type("kept")
+    handraise("config", "set", "window.theme", "dark")
+    until(lambda: desktop.screenshot(window).getpixel((5, 200)) == (0x18, 0x19, 0x1D))
+    handraise("config", "set", "language", "zh_TW")
+    until(lambda: desktop.active() not in (None, window) and len(desktop.windows()) == 1)
+    desktop.type(" too")
+    assert send(desktop, call).startswith("[answered]\nText:\nkept too\n\n請")
+
+
+def test_stop_ends_the_window_and_an_idle_one_gives_way_to_a_newer_version(desktop, handraise, connect, store):
+    handraise("open")
+    desktop.wait_for_window()
+    assert "Stopped 1" in handraise("stop").stdout and not presence.running(store, "window")
+    connect()
+    pid_of(store, "window")
+    newer = Presence(store, "server")
+    with store.write():
+        store.run("UPDATE processes SET version = '99' WHERE id = ?", [newer.id])
+    until(lambda: not presence.running(store, "window"))
+    newer.leave()
+
+
+def test_the_demo_prints_what_came_back(desktop, store):
+    with subprocess.Popen(own_command("demo"), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as demo:
+        desktop.wait_for_window()
+        desktop.type("works")
+        until(lambda: not questions.listed(store)[0].status.is_open or desktop.press("ctrl+Return"), pause=0.1)
+        assert demo.stdout.read() == "[answered]\nText:\nworks\n"
+    assert demo.returncode == 0

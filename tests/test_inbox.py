@@ -1,0 +1,200 @@
+"""Rules of the core that need no process: who gets a note, how agents are told apart, what a project is."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from inbox import agents, answers, calls, clients, notes, overview, projects, questions
+from inbox.agents import Caller
+from inbox.clients import Client
+from inbox.models import Refused, Reply, Request
+from inbox.presence import Presence
+
+
+@pytest.fixture
+def server(store):
+    started = []
+
+    class Server:
+        def __init__(self, label="Codex", **limits):
+            self.presence, self.client = Presence(store, "server"), Client(label, 0, **limits)
+            started.append(self.presence)
+
+        def ask(self, message="Go?", project="/shop", **fields):
+            return calls.open_question(
+                store, self.presence.id, Caller(self.client, project), Request(message, **fields)
+            )
+
+        def get(self, message="Next", project="/shop"):
+            if handover := calls.collect(store, self.ask(message, project), with_notes=True):
+                calls.confirm(store, handover)
+            return handover and handover.result
+
+    yield Server
+    for each in started:
+        each.leave()
+
+
+def test_agents_of_one_client_get_the_lowest_free_number(store, server):
+    first, second, other = server(), server(), server("Cursor")
+    for each in (first, second, other):
+        each.ask()
+    assert [agent.label for agent in agents.connected(store)] == ["Codex #1", "Codex #2", "Cursor"]
+    first.presence.leave()
+    call = server().ask("New")
+    assert {agent.id: agent.label for agent in agents.connected(store)}[call.agent] == "Codex #1"
+
+
+def test_the_overview_groups_by_how_things_stand(store, server):
+    gone, busy = server(), server()
+    server().ask(project="/waits")
+    calls.abandon(store, gone.ask(project="/left"))
+    gone.presence.leave()
+    answers.answer(store, (call := busy.ask(project="/works")).question, Reply("go"), "window")
+    calls.confirm(store, calls.collect(store, call))
+    groups = [("waiting", "waits"), ("unawaited", "left"), ("working", "works"), ("offline", "left")]
+    assert [(entry.group, entry.name) for entry in overview.entries(store)] == [*groups, ("finished", "works")]
+    questions.clear_finished(store)
+    assert [(entry.group, entry.name) for entry in overview.entries(store)] == groups
+
+
+def test_a_minute_without_a_resume_ends_the_waiting(store, server, monkeypatch):
+    calls.time_out(store, call := server().ask(), 10)
+    assert questions.get(store, call.question).status == "waiting"
+    later = time.time() + 61
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert questions.get(store, call.question).status == "unawaited"
+
+
+def test_a_note_goes_to_the_agent_that_it_was_written_for(store, server):
+    (mine := server()).ask()
+    notes.queue(store, "/shop", Reply("for you"), "window")
+    assert server().get() is None
+    assert mine.get("Mine").body == "Text:\nfor you"
+
+
+def test_with_several_agents_the_person_confirms_who_gets_a_note(store, server):
+    first, second = server(), server()
+    first.ask("1")
+    chosen = second.ask("2").agent
+    note = notes.queue(store, "/shop", Reply("whose?"), "window")
+    assert first.get("3") is None and second.get("4") is None and notes.queued(store)[0].held
+    notes.confirm(store, note, chosen)
+    assert first.get("5") is None and second.get("6").status == "note"
+
+
+def test_after_a_day_the_person_confirms_a_note(store, server, monkeypatch):
+    note = notes.queue(store, "/shop", Reply("old"), "window")
+    later = time.time() + 25 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert (agent := server()).get() is None
+    notes.confirm(store, note, None)
+    assert agent.get("Again").status == "note"
+
+
+def test_the_queue_is_edited_emptied_and_sent_again(store, server):
+    agent, note = server(), notes.queue(store, "/shop", Reply("tpyo"), "window")
+    notes.edit(store, note, "typo")
+    assert agent.get("1").body == "Text:\ntypo"
+    with pytest.raises(Refused, match="already gone"):
+        notes.edit(store, note, "too late")
+    notes.send_again(store, note)
+    assert agent.get("2").body == "Text:\ntypo"
+    notes.send_again(store, note)
+    notes.empty(store, "/shop")
+    assert agent.get("3") is None
+
+
+def test_a_handed_over_answer_can_be_queued_again(store, server):
+    answers.answer(store, (call := (agent := server()).ask()).question, Reply("do it"), "window")
+    calls.confirm(store, calls.collect(store, call))
+    notes.queue_answer(store, call.question)
+    assert agent.get().body.endswith("> Go?\n\nText:\ndo it")
+
+
+def test_a_machine_never_ticks_and_never_speaks_beside_the_person(store, server):
+    call = (agent := server()).ask(options=("Yes",))
+    with pytest.raises(Refused):
+        answers.answer(store, call.question, Reply("ok", (0,)), "reviewer")
+    notes.queue(store, "/shop", Reply("script"), "api")
+    notes.queue(store, "/shop", Reply("person"), "window")
+    assert [agent.get(title).status for title in "12"] == ["automatic", "note"]
+
+
+def test_images_beyond_a_clients_budget_follow_in_parts(store, server):
+    from PIL import Image
+
+    from content import images
+
+    pictures = tuple(images.attach(Image.effect_noise((600, 600), 90).convert("RGB"), "noise") for _each in range(3))
+    agent = server(image_bytes=700_000)
+    answers.answer(store, (call := agent.ask()).question, Reply(images=pictures), "window")
+    got = []
+    while True:
+        calls.confirm(store, handover := calls.collect(store, call))
+        got.append(handover.result.images)
+        if not handover.rest:
+            break
+        call = calls.resume(store, agent.presence.id, call.caller, handover.result.remark)
+    assert len(got) > 1 and sum(got, ()) == tuple(picture.files[0] for picture in pictures)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+def test_one_folder_is_one_project_and_home_is_none(project, tmp_path, home, store):
+    (tmp_path / "link").symlink_to(project)
+    spellings = [
+        f"{project}/",
+        f"{project}/./x/..",
+        project.as_uri(),
+        str(tmp_path / "link"),
+        "~/../shop",
+        f" {project}\n",
+    ]
+    assert (
+        {projects.canonical(each) for each in spellings}
+        == {projects.canonical("shop", str(tmp_path))}
+        == {str(project)}
+    )
+    assert projects.canonical(str(home)) == projects.canonical("/") == ""
+    assert projects.as_named("/c%3A/work/shop/") == projects.as_named("C:\\work\\shop") == "C:\\work\\shop"
+    with pytest.raises(Refused, match="needs a project"):
+        notes.queue(store, "", Reply("x"), "terminal")
+
+
+def test_the_branch_is_found_in_a_subfolder_and_a_worktree(project, tmp_path):
+    def git(*arguments):
+        subprocess.run(
+            ["git", "-c", "user.name=a", "-c", "user.email=a@b.example", *arguments], cwd=project, check=True
+        )
+
+    git("init", "-qb", "fix/税"), git("commit", "-qm", "a", "--allow-empty")
+    git("worktree", "add", "-qb", "other", tmp_path / "tree")
+    assert (projects.branch(str(project / "src")), projects.branch(str(tmp_path / "tree"))) == ("fix/税", "other")
+
+
+@pytest.mark.parametrize(
+    ("name", "variables", "stdio", "seconds"),
+    [
+        ("unknown", {}, True, 50),
+        ("codex-mcp-client", {}, True, 290),
+        ("codex-mcp-client", {"HANDRAISE_SOFT_TIMEOUT": "0"}, True, 0),
+        ("codex-mcp-client", {"HANDRAISE_SOFT_TIMEOUT": "soon"}, True, 290),
+        ("cursor-vscode", {}, True, 50),
+        ("cursor-vscode", {"WORKSPACE_FOLDER_PATHS": "/a"}, True, 3500),
+        ("cursor-vscode", {"WORKSPACE_FOLDER_PATHS": "/a"}, False, 50),
+        ("claude-code", {}, True, 110),
+        ("claude-code", {"CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0"}, True, 86_000),
+    ],
+)
+def test_the_soft_timeout_is_the_clients(name, variables, stdio, seconds, monkeypatch):
+    monkeypatch.delenv("WORKSPACE_FOLDER_PATHS", raising=False)
+    for variable, value in variables.items():
+        monkeypatch.setenv(variable, value)
+    assert clients.identify(name, stdio=stdio, sends_progress=True).soft_timeout == seconds
+
+
+def test_heartbeats_slow_down_but_stay_inside_an_idle_limit():
+    assert [clients.heartbeat_interval(Client("a"), waited) for waited in (0, 599, 600, 3600)] == [10, 10, 60, 300]
+    assert clients.heartbeat_interval(clients.by_label("opencode"), 3600) == 20

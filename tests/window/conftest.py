@@ -1,0 +1,71 @@
+"""The real widgets in this process, over the real store, with agents played through the core."""
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+
+from feedback_ui.theme import theme
+from feedback_ui.window import Window
+from inbox import calls
+from inbox.agents import Caller
+from inbox.arguments import parse_request
+from inbox.clients import Client
+from inbox.presence import Presence
+
+
+class Stage:
+    def __init__(self, store, project, qtbot):
+        self.store, self.project, self.qtbot = store, project, qtbot
+        self.server = Presence(store, "server")
+        self.window = Window(store)
+        self.pane, self.area = self.window.pane, self.window.pane.area
+        self.box, self.view = self.area.composer.box, self.pane.message
+
+    def ask(self, message, *, client=None, project=None, remote=False, conversation="", **arguments):
+        caller = Caller(
+            client or Client("Cursor", 0, abandons_silently=False), project or str(self.project), conversation, remote
+        )
+        call = calls.open_question(self.store, self.server.id, caller, parse_request({"message": message} | arguments))
+        self.window.refresh()
+        return call
+
+    def ready(self):
+        self.qtbot.waitUntil(lambda: self.area.is_armed and self.window.isActiveWindow())
+
+    def result(self, call):
+        """What the agent gets now, if anything."""
+        if handover := calls.collect(self.store, call, with_notes=True):
+            calls.confirm(self.store, handover)
+            self.window.refresh()
+        return handover and handover.result
+
+    def cancel(self, call):
+        calls.abandon(self.store, call)
+        self.window.refresh()
+
+    def press(self, keys):
+        self.qtbot.keySequence(self.window.focusWidget(), keys)
+
+    def type(self, text):
+        self.qtbot.keyClicks(self.window.focusWidget(), text)
+
+    def send(self):
+        self.ready()
+        self.press("Ctrl+Return")
+
+    def shown(self, ending=""):
+        """The message's text, once all of it has been written."""
+        self.qtbot.waitUntil(lambda: self.view.is_complete and ending in self.view.toPlainText(), timeout=60_000)
+        return self.view.toPlainText()
+
+
+@pytest.fixture
+def stage(store, project, qapp, qtbot):
+    qapp.setStyle("Fusion")
+    qapp.setQuitOnLastWindowClosed(False)
+    theme.apply()
+    made = Stage(store, project, qtbot)
+    yield made
+    made.window.hide()
+    made.window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    made.server.leave()
