@@ -15,6 +15,7 @@ from feedback_ui.document.message import MessageView
 from feedback_ui.document.view import ZOOMS
 from feedback_ui.header import Header
 from feedback_ui.reply.area import ReplyArea
+from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import Menu, column, panel
 from inbox import history, overview, questions
 from inbox.drafts import Target
@@ -26,7 +27,7 @@ from settings.i18n import _, ngettext
 
 _MESSAGE_SHARE = 0.42  # of the height, that options and a long reply leave to a long message
 _HISTORY_SHARE = 0.55
-_SHORT = 440  # lower than this, the quick replies give way; `/` still finds them
+_LOW = 440
 
 
 class Pane(QWidget):
@@ -162,6 +163,7 @@ class Pane(QWidget):
             for number, box in enumerate(self.message.sheet.boxes[:9], 1):
                 label = _("Copy code block {number}: {label}").format(number=number, label=box.label or box.source[:30])
                 menu.add(label, functools.partial(self.message.copy_box, box))
+        self.area.supervision.fill_menu(menu)
         menu.add(_("Zoom in"), lambda: self.zoom(1), "Ctrl++")
         menu.add(_("Zoom out"), lambda: self.zoom(-1), "Ctrl+-")
         if self.question and self.question.status.is_open:
@@ -226,18 +228,13 @@ class Pane(QWidget):
 
     def _fit(self) -> None:
         """The reply gets the height that it asks for, unless that would crowd the message out."""
-        total = self.height() - self.header.sizeHint().height() - self._splitter.handleWidth()
-        self.area.canned.quick.setVisible(self.height() >= _SHORT)
-        self.area.composer.updateGeometry()
-        self.area.choices.updateGeometry()
-        self.area.rows.invalidate()
-        needed = (
-            self.message.document().size().height() if self.message.is_complete and self.message.exchange else total
-        )
-        most = total - int(total * _HISTORY_SHARE if self.shows_history else min(total * _MESSAGE_SHARE, needed))
-        rows = self.area.rows
-        wanted = rows.totalHeightForWidth(self.width()) if rows.hasHeightForWidth() else rows.totalSizeHint().height()
-        height = max(min(wanted, most), self._dragged_height)
+        self.header.setFixedHeight(theme.size + (19 if self.height() < _LOW else 33))
+        self.area.set_compact(self.height() < _LOW)
+        total = self.height() - self.header.height() - self._splitter.handleWidth()
+        reading = total * (_HISTORY_SHARE if self.shows_history else _MESSAGE_SHARE)
+        if self.message.is_complete and self.message.exchange and not self.shows_history:
+            reading = min(reading, self.message.document().size().height())
+        height = max(min(self.area.wanted_height(self.width()), total - int(reading)), self._dragged_height)
         self._splitter.setSizes([total - height, height])
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -14,9 +14,10 @@ from feedback_ui.reply.choices import Choices
 from feedback_ui.reply.composer import Composer
 from feedback_ui.reply.keeper import Job, Keeper
 from feedback_ui.reply.queue import NoteQueue
+from feedback_ui.supervision.bar import SupervisionBar
 from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import native_keys
-from feedback_ui.widgets.layout import column
+from feedback_ui.widgets.layout import Rows, column
 from feedback_ui.widgets.text import is_composing
 from inbox import answers, notes, overview, questions, results, shortcuts
 from inbox.drafts import Target
@@ -52,7 +53,13 @@ class ReplyArea(QWidget):
             Canned(store),
         )
         self.standing, self.size_note, self.problem = Banner(), Banner(), Banner()
-        parts = (self.queue, self.choices, self.standing, self.size_note, self.problem, self.composer, self.canned)
+        self.supervision, self._notices = SupervisionBar(store), Rows()
+        for banner in (self.problem, self.size_note, self.standing):
+            self._notices.rows.addWidget(banner)
+        self.reshaped.connect(self._notices.settle)
+        self.supervision.reshaped.connect(self.reshaped)
+        self.supervision.offered.connect(self.composer.box.add_line)
+        parts = (self.queue, self.choices, self.supervision, self._notices, self.composer, self.canned)
         self.rows = column(*parts, spacing=10, margins=(20, 4, 20, 10), stretch=self.composer)
         self.setLayout(self.rows)
 
@@ -155,6 +162,19 @@ class ReplyArea(QWidget):
                 return True
         return False
 
+    def set_compact(self, compact: bool) -> None:
+        """For a low window. The quick replies give way, since `/` finds them too."""
+        self.canned.quick.setVisible(not compact)
+        self.composer.thumbnails.set_compact(compact)
+        self.rows.setSpacing(5 if compact else 10)
+
+    def wanted_height(self, width: int) -> int:
+        for part in (self.composer, self.choices, self._notices):
+            part.updateGeometry()
+        self.rows.invalidate()
+        wraps = self.rows.hasHeightForWidth()
+        return self.rows.totalHeightForWidth(width) if wraps else self.rows.totalSizeHint().height()
+
     def tick(self, number: int) -> None:
         if self.is_armed:
             self.choices.press(number)
@@ -189,6 +209,7 @@ class ReplyArea(QWidget):
         text = overview.standing(question) if question else ""
         self.standing.say(text, "muted" if is_calm else "warning", self._remedies(question) if question else None)
         self.canned.refresh()
+        self.supervision.present(project, question)
         queue_changed = self.queue.present(project, with_sent=question is None)
         if queue_changed or before != text:
             self.reshaped.emit()
