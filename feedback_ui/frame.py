@@ -55,7 +55,7 @@ class Frame(QWidget):
         """To the left, so that what the person is looking at stays where it is."""
         change, self._extra_width = extra - self._extra_width, extra
         if change and not self.isMaximized():
-            area = self.screen().availableGeometry() if self.isVisible() else placement.usable_area()
+            area = placement.usable_area(self.screen() if self.isVisible() else None)
             self.setGeometry(placement.within(self.geometry().adjusted(-change, 0, 0, 0), area))
 
     def _place(self) -> None:

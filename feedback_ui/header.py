@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QRect, QRectF, QSize
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -47,9 +47,6 @@ class Header(QWidget):
             self.setAccessibleName(self.text)
             self.setToolTip(tooltip(f"{project or name}\n{shown[1]}"))
             self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, theme.size + 33)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         name, facts, dot = self._shown

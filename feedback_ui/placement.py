@@ -1,14 +1,14 @@
 """Keeps a window wholly on the screen that has the pointer."""
 
 from PySide6.QtCore import QMargins, QRect
-from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtGui import QCursor, QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
 
 _FRAME = QMargins(2, 34, 2, 6)  # its real size is not known until the window has been shown
 
 
-def usable_area() -> QRect:
-    screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+def usable_area(screen: QScreen | None = None) -> QRect:
+    screen = screen or QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
     return screen.availableGeometry().marginsRemoved(_FRAME)
 
 

@@ -77,7 +77,9 @@ def _question_entry(question: Question, labels: dict[str, str]) -> Entry:
         group = "unawaited"
     line = _("Repeat: {title}").format(title=question.title) if question.repeat_of else question.title
     who, unread = labels.get(question.agent, question.client), question.status.is_open and not question.seen
-    return Entry(group, question.id, question.project, projects.name(question.project), who, line, question, unread)
+    return Entry(
+        group, question.id, question.project, projects.name(question.project), who, line, question, int(unread)
+    )
 
 
 def _notes_line(queued: list[notes.Note]) -> str:

@@ -9,12 +9,12 @@ from feedback_ui import pixels
 from feedback_ui.tasks import in_background
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button
-from feedback_ui.widgets.layout import discard, panel, row
+from feedback_ui.widgets.layout import column, discard, panel, row
 from feedback_ui.widgets.painting import CENTRE, rounded, smooth_painter
 from feedback_ui.widgets.text import tooltip
 from settings.i18n import _
 
-_SIZE = QSize(84, 52)
+_SIZE, _SMALL = QSize(84, 52), QSize(50, 31)
 
 
 class Thumbnail(QAbstractButton):
@@ -25,7 +25,6 @@ class Thumbnail(QAbstractButton):
     def __init__(self, picture: Picture | None) -> None:
         super().__init__()
         self.picture, self._image = picture, QImage()
-        self.setFixedSize(_SIZE)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(picture.name if picture else _("Preparing an image"))
         if picture is None:
@@ -34,8 +33,8 @@ class Thumbnail(QAbstractButton):
         self.setToolTip(tooltip(_("{name}: click to view and annotate").format(name=picture.name)))
         remove = Button("", self.removed.emit, "chip", icon="close", name=_("Remove {name}").format(name=picture.name))
         remove.setToolTip(_("Remove"))
-        remove.setParent(self)
-        remove.setGeometry(_SIZE.width() - 22, 3, 19, 19)
+        remove.setFixedSize(19, 19)
+        self.setLayout(column(row(None, remove), None, margins=(3, 3, 3, 3)))
         in_background(self, lambda: pixels.load_scaled(picture.paths[0], 480, 480), self._show, self.setToolTip)
 
     def _show(self, image: QImage) -> None:
@@ -82,10 +81,8 @@ class Thumbnails(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(_SIZE.height())
-        self.horizontalScrollBar().rangeChanged.connect(
-            lambda _low, high: self.setFixedHeight(_SIZE.height() + 12 * bool(high))
-        )
+        self._size = _SIZE
+        self.horizontalScrollBar().rangeChanged.connect(self._resize)
         self.hide()
 
     def present(self, pictures: tuple[Picture, ...], preparing: int) -> None:
@@ -98,7 +95,17 @@ class Thumbnails(QScrollArea):
         self.shown += [Thumbnail(None) for _each in range(preparing)]
         for thumbnail in self.shown:
             self._row.addWidget(thumbnail)
+        self._resize()
         self.setVisible(bool(self.shown))
+
+    def set_compact(self, compact: bool) -> None:
+        self._size = _SMALL if compact else _SIZE
+        self._resize()
+
+    def _resize(self) -> None:
+        self.setFixedHeight(self._size.height() + 12 * bool(self.horizontalScrollBar().maximum()))
+        for thumbnail in self.shown:
+            thumbnail.setFixedSize(self._size)
 
     def _make(self, picture: Picture) -> Thumbnail:
         thumbnail = Thumbnail(picture)
