@@ -21,6 +21,7 @@ MAX_MEGAPIXELS = 100
 MAX_SOURCE_BYTES = 200_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "ICO")  # never EPS, for which Pillow runs a program
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".ico", ".heic")
+_HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc")
 _TALL = 2.5  # height to width
 _TILE_OVERLAP, _MOST_TILES = 48, 20
 
@@ -34,11 +35,11 @@ class ImageError(HandraiseError):
 def attach(source: Path | bytes | Image.Image, name: str) -> Picture:
     """Store an image, ready to send, with its original for annotating."""
     if isinstance(source, Image.Image):
-        image, original = source, _encoded(source, "PNG", compress_level=1)
-    else:
-        original = source if isinstance(source, bytes) else read(source)
-        image = decode(original, name)
-    return Picture(name, store(image), original=_write("originals", original, ""))
+        _check_size(source, name)
+        image = _as_rgb(source)
+        return Picture(name, store(image), original=store_original(image))
+    data = source if isinstance(source, bytes) else read(source)
+    return Picture(name, store(decode(data, name)), original=_write("originals", data, ""))
 
 
 def read(path: Path) -> bytes:
@@ -53,17 +54,15 @@ def read(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: str) -> Image.Image:
-    """As it is meant to look, in RGB."""
+    """As it is meant to look, in RGB. Of an animation or a multi-page file, the first frame."""
+    if data[4:12] in _HEIC_BRANDS:
+        raise ImageError(_("{name} is a HEIC photo, which cannot be read. Export it as JPEG.").format(name=name))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # odd metadata is no reason to refuse a photo
             Image.init()
             image: Image.Image = Image.open(io.BytesIO(data), formats=[each for each in FORMATS if each in Image.OPEN])
-            if image.width * image.height > MAX_MEGAPIXELS * 10**6:
-                message = _("{name} is {width}×{height}, and the limit is {limit} megapixels.")
-                raise ImageError(
-                    message.format(name=name, width=image.width, height=image.height, limit=MAX_MEGAPIXELS)
-                )
+            _check_size(image, name)
             ImageOps.exif_transpose(image, in_place=True)
             return _as_rgb(image)
     except (OSError, ValueError, SyntaxError, EOFError) as error:
@@ -76,11 +75,49 @@ def store(image: Image.Image) -> tuple[str, ...]:
     return tuple(_write("images", *_compact(tile)) for tile in _tiles(image, file.current().images.max_side))
 
 
+def store_original(image: Image.Image) -> str:
+    return _write("originals", _encoded(image, "PNG", compress_level=1), "")
+
+
+def joined(picture: Picture) -> Image.Image:
+    """The stored files as one image again."""
+    tiles = [decode(read(path), picture.name) for path in picture.paths]
+    width = max(tile.width for tile in tiles)
+    # A tile that was too heavy has been shrunk on its own.
+    tiles = [tile.resize((width, round(tile.height * width / tile.width))) for tile in tiles]
+    whole = Image.new("RGB", (width, sum(tile.height - _TILE_OVERLAP for tile in tiles) + _TILE_OVERLAP))
+    top = 0
+    for tile in tiles:
+        whole.paste(tile, (0, top))
+        top += tile.height - _TILE_OVERLAP
+    return whole
+
+
+def is_tall(width: int, height: int) -> bool:
+    """Whether it is a page to be read from the top, not a picture to be seen at once."""
+    return height > width * _TALL
+
+
+def sending_scale(width: int, height: int) -> float:
+    """By how much `store` shrinks an image of this size."""
+    side = file.current().images.max_side
+    tallest = (side - _TILE_OVERLAP) * _MOST_TILES if is_tall(width, height) else side
+    return min(1, side / width, tallest / height)
+
+
 def discard(picture: Picture, *, keep_original: bool = False) -> None:
     """Delete the files of a picture that was never sent."""
     for path in picture.paths + ([] if keep_original or not picture.original_path else [picture.original_path]):
         with contextlib.suppress(OSError):
             path.unlink()
+
+
+def _check_size(image: Image.Image, name: str) -> None:
+    if not image.width or not image.height:
+        raise ImageError(_("{name} is empty.").format(name=name))
+    if image.width * image.height > MAX_MEGAPIXELS * 10**6:
+        message = _("{name} is {width}×{height}, and the limit is {limit} megapixels.")
+        raise ImageError(message.format(name=name, width=image.width, height=image.height, limit=MAX_MEGAPIXELS))
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
@@ -109,11 +146,8 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def _tiles(image: Image.Image, side: int) -> list[Image.Image]:
-    if image.height <= max(side, image.width * _TALL):
-        return [_scaled(image, side / max(image.size))]
-    step = side - _TILE_OVERLAP
-    image = _scaled(image, min(side / image.width, step * _MOST_TILES / image.height))
-    count = max(1, math.ceil((image.height - _TILE_OVERLAP) / step))
+    image = _scaled(image, sending_scale(*image.size))
+    count = max(1, math.ceil((image.height - _TILE_OVERLAP) / (side - _TILE_OVERLAP)))
     step = math.ceil((image.height - _TILE_OVERLAP) / count)  # even tiles, so that the last is no sliver
     tops = (index * step for index in range(count))
     return [image.crop((0, top, image.width, min(top + step + _TILE_OVERLAP, image.height))) for top in tops]

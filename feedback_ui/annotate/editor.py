@@ -1,0 +1,137 @@
+"""The window in which a picture is seen at full size, and annotated."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QDialog, QWidget
+
+from content.picture import Picture
+from feedback_ui import placement
+from feedback_ui.annotate import flatten
+from feedback_ui.annotate.canvas import ENTER, Canvas
+from feedback_ui.annotate.flatten import Job
+from feedback_ui.annotate.marks import Marks
+from feedback_ui.annotate.sheet import Sheet
+from feedback_ui.annotate.toolbar import Toolbar, hint_for, with_keys
+from feedback_ui.annotate.view import levels_of
+from feedback_ui.tasks import in_background
+from feedback_ui.theme import theme
+from feedback_ui.widgets.button import Button, native_keys
+from feedback_ui.widgets.layout import column, row, shortcut
+from feedback_ui.widgets.text import Label
+from settings.i18n import _
+
+_ZOOM_STEP = 1.5
+
+
+def edit(parent: QWidget, picture: Picture, done: Callable[[Job | None], None]) -> None:
+    """`done` gets the job that makes the replacing picture, or None if nothing changed."""
+    Editor(parent, picture.name, partial(flatten.reopen, picture), done).show()
+
+
+def edit_new(parent: QWidget, name: str, image: Image.Image, done: Callable[[Job | None], None]) -> None:
+    """For an image that is not attached yet. `done` gets None only if the person discards it."""
+    Editor(parent, name, lambda: (image, (), ""), done, unchanged=partial(flatten.annotated, name, image, ())).show()
+
+
+class Editor(QDialog):
+    """Modal, so that a picture cannot be sent while it is being redacted. Closing it in any way keeps the marks."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str,
+        load: Callable[[], tuple[Image.Image, Marks, str]],
+        done: Callable[[Job | None], None],
+        unchanged: Job | None = None,
+    ) -> None:
+        super().__init__(parent.window())
+        self._name, self._unchanged = name, unchanged
+        self._done: Callable[[Job | None], None] | None = done
+        self._flatten: Callable[[Marks], Picture] | None = None
+        self.sheet = Sheet("box")
+        self.canvas = Canvas(self.sheet)
+        self._toolbar = Toolbar(self.sheet)
+        self._toolbar.setEnabled(False)
+        self._hint = Label(_("Opening…"), "muted", -2)
+        self._discard = Button(_("Discard") if unchanged else _("Discard changes"), lambda: self._finish(None), "plain")
+        self._discard.setVisible(bool(unchanged))
+        keep = Button(_("Attach") if unchanged else _("Done"), self.reject, "primary", hint=native_keys("Enter"))
+        top = row(self._toolbar, None, *self._zoom_buttons(), spacing=2, margins=(10, 7, 10, 7))
+        bottom = row(self._hint, self._discard, keep, spacing=8, margins=(16, 8, 12, 8), stretch=self._hint)
+        self.setLayout(column(top, self.canvas, bottom, spacing=1, stretch=self.canvas))
+        self.setWindowTitle(name)
+        self.setModal(True)
+        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        placement.fit(self, 1280, 860)
+        self.canvas.setFocus()
+
+        def prepare() -> tuple[Image.Image, Marks, str, list[QImage]]:
+            image, marks, original = load()
+            return image, marks, original, levels_of(image)
+
+        in_background(self, prepare, lambda loaded: self._open(*loaded), self._fail)
+
+    def _zoom_buttons(self) -> list[Button]:
+        def zoom_by(factor: float) -> Callable[[], None]:
+            return lambda: self.canvas.magnify(self.canvas.magnification * factor)
+
+        buttons = []
+        for label, icon, name, keys, action in (
+            ("", "minus", _("Zoom out"), "- Ctrl+-", zoom_by(1 / _ZOOM_STEP)),
+            ("100%", "", _("Actual size"), "Ctrl+1", lambda: self.canvas.magnify(1)),
+            ("", "plus", _("Zoom in"), "+ = Ctrl++ Ctrl+=", zoom_by(_ZOOM_STEP)),
+            (_("Fit"), "", _("Fit the window"), "Ctrl+0", self.canvas.fit),
+        ):
+            buttons.append(Button(label, action, icon=icon, name=with_keys(name, keys.split()[0])))
+            shortcut(self, keys, action, repeats=True)
+        self._percent = buttons[1]
+        self._percent.setMinimumWidth(self._percent.sizeHint().width() + 10)  # its neighbours stay under the pointer
+        self.canvas.moved.connect(self._show_zoom)
+        return buttons
+
+    def _show_zoom(self) -> None:
+        self._percent.relabel(f"{self.canvas.magnification:.0%}")
+
+    def _open(self, image: Image.Image, marks: Marks, original: str, levels: list[QImage]) -> None:
+        self._flatten = partial(flatten.annotated, self._name, image, original=original)
+        self.canvas.show_levels(levels)
+        self._toolbar.setEnabled(True)
+        self.sheet.changed.connect(self._follow_sheet)
+        self.sheet.start_from(marks)
+
+    def _fail(self, cause: str) -> None:
+        self._hint.setText(cause)
+        self._hint.recolour("danger")
+
+    def _follow_sheet(self) -> None:
+        self._hint.setText(hint_for(self.sheet.tool))
+        self._discard.setVisible(self.sheet.is_modified or bool(self._unchanged))
+
+    def reject(self) -> None:
+        """Qt calls this for Esc and for the title bar's close button."""
+        self.canvas.settle()
+        if self._flatten and self.sheet.is_modified:
+            self._finish(partial(self._flatten, self.sheet.marks))
+        else:
+            self._finish(self._unchanged)
+
+    def _finish(self, job: Job | None) -> None:
+        done, self._done, self._flatten = self._done, None, None
+        self.canvas.show_levels([])  # the pixels go now, not when the collector finds the window
+        self.accept()
+        if done:
+            done(job)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (*ENTER, Qt.Key.Key_Escape) and not event.isAutoRepeat():
+            self.reject()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.canvas.geometry().adjusted(0, -1, 0, 1), theme.colour("border"))
+            painter.fillRect(self.canvas.geometry(), theme.colour("surface"))

@@ -1,0 +1,1 @@
+"""Freezing the screens, and choosing a region of one."""

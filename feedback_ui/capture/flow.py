@@ -1,0 +1,125 @@
+"""A capture from start to end: our window goes, the screens freeze, the person chooses, the window returns."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from PIL import Image
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from feedback_ui.annotate.editor import edit_new
+from feedback_ui.annotate.flatten import Job
+from feedback_ui.capture import grab, macos
+from feedback_ui.capture.grab import CaptureError, Place
+from feedback_ui.capture.picker import Picker
+from feedback_ui.tasks import in_background
+from settings import file
+from settings.i18n import _
+
+HIDING_MS = 250  # no system tells when a window's fade has ended, or when those under it have repainted
+
+
+def capture(window: QWidget, done: Callable[[Job | None, str], None]) -> None:
+    """`done` is called once: with the job, with None for a cancel, or with None and a hint for a failure."""
+    if sys.platform == "darwin":
+        try:
+            macos.prepare()
+        except CaptureError as error:
+            done(None, str(error))
+            return
+    _Capture(window, done).start()
+
+
+class _Capture(QObject):
+    def __init__(self, window: QWidget, done: Callable[[Job | None, str], None]) -> None:
+        super().__init__(window)
+        self._window, self._position = window.window(), window.window().pos()
+        self._done: Callable[[Job | None, str], None] | None = done
+        self._hidden: list[QWidget] = []
+        self._places: list[Place] = []
+        self._picker: Picker | None = None
+
+    def start(self) -> None:
+        for widget in QApplication.topLevelWidgets():
+            if widget.isVisible():
+                widget.hide()
+                if widget.windowType() not in (Qt.WindowType.ToolTip, Qt.WindowType.Popup):
+                    self._hidden.append(widget)
+        wait = max(HIDING_MS, file.current().images.capture_delay * 1000)
+        shutter = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        shutter.timeout.connect(self._shoot)
+        shutter.start(wait)
+        QTimer.singleShot(wait - HIDING_MS, self, self._build_overlays)  # while there is nothing else to do
+
+    def _build_overlays(self) -> None:
+        screens = QGuiApplication.screens()
+        self._places = [Place(screen.geometry(), screen.devicePixelRatio()) for screen in screens]
+        self._picker = Picker(self, screens)
+        self._picker.finished.connect(self._finish)
+
+    def _shoot(self) -> None:
+        # Under XWayland too: there, X shows only the windows of other X programs.
+        if os.environ.get("WAYLAND_DISPLAY") or QGuiApplication.platformName().startswith("wayland"):
+            self._ask_portal(interactive=False)
+        else:
+            in_background(self, lambda: grab.grab(self._places), self._freeze, self._fail)
+
+    def _freeze(self, frozen: list[QImage]) -> None:
+        assert self._picker
+        self._picker.show(frozen)
+
+    def _ask_portal(self, *, interactive: bool) -> None:
+        from feedback_ui.capture import portal  # QtDBus is for Linux
+
+        def collect(uri: str) -> tuple[Image.Image, list[QImage]]:
+            image = portal.collect(uri)
+            return image, [] if interactive else grab.split(image, self._places)
+
+        def refused() -> None:
+            if interactive:
+                self._fail(str(CaptureError(_("The desktop refused the screenshot."))))
+            else:  # GNOME asks for its permission only for a program that has the focus, but its own picker needs none
+                self._bring_back()
+                self._ask_portal(interactive=True)
+
+        def unavailable(reason: str) -> None:
+            message = _("Capture on Wayland needs xdg-desktop-portal and your desktop's backend for it ({reason}).")
+            self._fail(str(CaptureError(message.format(reason=reason))))
+
+        request = portal.Request(self, interactive=interactive)
+        request.taken.connect(lambda uri: in_background(self, lambda: collect(uri), self._use_portal_shot, self._fail))
+        request.cancelled.connect(lambda: self._finish(None))
+        request.refused.connect(refused)
+        request.unavailable.connect(unavailable)
+        request.send()
+
+    def _use_portal_shot(self, shot: tuple[Image.Image, list[QImage]]) -> None:
+        image, screens = shot
+        if screens:
+            self._freeze(screens)
+        else:  # the person has chosen a part already, or it does not line up with the screens
+            self._bring_back()
+            edit_new(self._window, _("Screenshot"), image, self._finish)
+
+    def _bring_back(self) -> None:
+        if self._picker:
+            self._picker.close()
+        if self._window.isHidden() and not self._window.isMaximized():
+            self._window.move(self._position)  # or the window manager would place it anew
+        self._window.show()
+        while self._hidden:
+            self._hidden.pop().show()
+        self._window.raise_()
+        self._window.activateWindow()
+
+    def _fail(self, hint: str) -> None:
+        self._finish(None, hint)
+
+    def _finish(self, job: Job | None, hint: str = "") -> None:
+        done, self._done = self._done, None
+        if done:
+            self._bring_back()
+            self.deleteLater()
+            done(job, hint)

@@ -1,0 +1,1 @@
+"""Attaching, capturing and annotating pictures, and typing with an input method."""
