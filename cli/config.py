@@ -22,7 +22,7 @@ def config() -> None:
 @click.argument("key")
 def get(key: str) -> None:
     value = file.get(file.parse_key(key))
-    say(value if isinstance(value, str) else _toml(value))
+    say(value if isinstance(value, str) else toml_value(value))
 
 
 @config.command(
@@ -55,7 +55,7 @@ def list_settings(as_json: bool) -> None:
     if as_json:
         say_json({"key": key, "value": value} for key, value in flat)
     else:
-        say("\n".join(f"{key} = {_toml(value)}" for key, value in flat))
+        say("\n".join(f"{key} = {toml_value(value)}" for key, value in flat))
 
 
 @config.command(help=_("Print where the settings file is."))
@@ -71,8 +71,10 @@ def _flattened(key: tuple[str, ...], table: dict[str, Any]) -> Iterator[tuple[st
             yield file.spell((*key, name)), value
 
 
-def _toml(value: Any) -> str:
+def toml_value(value: Any) -> str:
     """On one line, so that it can be given back to `config set`."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{file.spell((name,))} = {_toml(item)}" for name, item in value.items()) + "}"
-    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+        return "{" + ", ".join(f"{file.spell((name,))} = {toml_value(item)}" for name, item in value.items()) + "}"
+    return (
+        f"[{', '.join(map(toml_value, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+    )

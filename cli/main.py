@@ -56,4 +56,4 @@ def main() -> None:
     try:
         build().main(prog_name="handraise", windows_expand_args=False)
     except HandraiseError as error:
-        sys.exit(_("Error: {cause}").format(cause=error))
+        sys.exit(_("Error: {message}").format(message=error))

@@ -1,6 +1,7 @@
 """The window: which question it shows, when it comes up and when it goes away."""
 
 import functools
+import time
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -23,6 +24,7 @@ from settings import file
 from settings.i18n import _
 
 _AFTER_PAINT_MS = 60
+_RECENT_SECONDS = 600
 
 
 class Window(Frame):
@@ -220,7 +222,7 @@ class Window(Frame):
 
     def _show_list(self) -> bool:
         """It comes with a second question or when asked for, and then stays until the window goes."""
-        unfinished = sum(entry.group in ("waiting", "unawaited") for entry in self.entries)
+        unfinished = sum(map(_is_of_interest, self.entries))
         is_wanted = unfinished > 1 or self.sidebar.isVisible() if self._wants_list is None else self._wants_list
         if is_wanted == self.sidebar.isHidden():
             self.sidebar.setVisible(is_wanted)
@@ -319,7 +321,7 @@ class Window(Frame):
         """Dismisses the question on show. The others that wait keep the window open."""
         event.ignore()
         question = self.pane.question
-        if question and question.status is Status.WAITING:
+        if question and question.status.is_open:
             if self.pane.area.dismiss() and self.pane.target == question.id:  # even when pinned
                 self.put_away()
         elif self.pane.area.keeper.flush():
@@ -337,3 +339,11 @@ class Window(Frame):
         self.pane.area.composer.receive(event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+
+def _is_of_interest(entry: Entry) -> bool:
+    """An old question that was cancelled before the person touched it is no reason to bring up the side list."""
+    if entry.group != "unawaited" or entry.question is None:
+        return entry.group == "waiting"
+    is_recent = time.time() - entry.question.asked_at < _RECENT_SECONDS
+    return is_recent or bool(entry.question.touched_at or entry.question.outcome)

@@ -168,7 +168,8 @@ def confirm(store: Store, handover: Handover) -> None:
         store.update("questions", call.question, state="delivered", delivered_at=now)
         store.run(
             """UPDATE questions SET listed = 0 WHERE id IN (SELECT id FROM questions
-               WHERE listed AND state IN ('delivered', 'closed') ORDER BY id DESC LIMIT -1 OFFSET ?)""",
+               WHERE listed AND (state IN ('delivered', 'closed') OR outcome = 'dismissed')
+               ORDER BY id DESC LIMIT -1 OFFSET ?)""",
             [_FINISHED_LISTED],
         )
 

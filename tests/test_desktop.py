@@ -4,6 +4,7 @@ import base64
 import io
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -196,3 +197,77 @@ def test_the_demo_prints_what_came_back(desktop, store):
         until(lambda: not questions.listed(store)[0].status.is_open or desktop.press("ctrl+Return"), pause=0.1)
         assert demo.stdout.read() == "[answered]\nText:\nworks\n"
     assert demo.returncode == 0
+
+
+DRAG_SOURCE = """
+import sys
+from PySide6 import QtCore, QtGui, QtWidgets
+class Source(QtWidgets.QWidget):
+    def mouseMoveEvent(self, event):
+        drag, data = QtGui.QDrag(self), QtCore.QMimeData()
+        data.setUrls([QtCore.QUrl.fromLocalFile(path) for path in sys.argv[1:]])
+        drag.setMimeData(data)
+        print(drag.exec(QtCore.Qt.MoveAction | QtCore.Qt.CopyAction, QtCore.Qt.MoveAction).name, flush=True)
+application, source = QtWidgets.QApplication(), Source(windowTitle="Files")
+source.setGeometry(40, 400, 200, 200)
+source.show()
+application.exec()
+"""
+
+
+def test_files_dragged_from_another_program_are_copied_never_moved(desktop, connect, project, store):
+    (project / "shot.png").write_bytes(samples.screenshot(320, 240))
+    (project / "notes.md").touch()
+    call = connect().ask("Show me")
+    window = desktop.wait_for_window()
+    command = [sys.executable, "-c", DRAG_SOURCE, project / "shot.png", project / "notes.md"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
+        desktop.wait_for_window("Files")
+        x, y, width, height = desktop.box(window)
+        desktop.xdotool("mousemove", 100, 500, "mousedown", 1)
+        for step in range(12):
+            desktop.xdotool("mousemove", x + width // 2 + step, y + height - 150, "sleep", 0.05)
+        desktop.xdotool("mouseup", 1)
+        assert source.stdout.readline() == "CopyAction\n"
+        source.terminate()
+    until(lambda: drafts.load(store, question_titled(store, "Show me").id).images)
+    desktop.wait_for_window()
+    assert send(desktop, call).startswith("[answered]\nText:\nnotes.md\n\nImage 1")
+
+
+def test_with_attention_notify_there_is_a_notification_a_sound_and_no_window(desktop, connect, tmp_path, handraise):
+    file.put(("window",), {"attention": "notify", "sound": True})
+    for program in ("notify-send", "paplay"):
+        (tmp_path / program).write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/{program}.got\n')
+        (tmp_path / program).chmod(0o755)
+    connect("<b>agent</b>", env={"PATH": str(tmp_path)}).ask("Private words")
+    told, played = (
+        until(lambda got=tmp_path / f"{name}.got": got.exists() and got.read_text())
+        for name in ("notify-send", "paplay")
+    )
+    assert "&lt;b&gt;agent&lt;/b&gt; in shop" in told and "Private" not in told and "chime.wav" in played
+    assert desktop.windows() == []
+    handraise("open")
+    desktop.wait_for_window("shop")
+
+
+def test_the_tray_icon_shows_a_count_and_brings_the_window_back(x_server, connect, home):
+    assert shutil.which("stalonetray"), "needs the Debian package stalonetray"
+    with Desktop(1200, 800) as own:
+        environment = {"DISPLAY": own.name, "HOME": str(home), "PATH": os.environ["PATH"]}
+        with subprocess.Popen(["stalonetray", "--geometry", "1x1+0+0", "-i", "48"], env=environment) as tray:
+            try:
+                until(lambda: own.x.get_selection_owner(own.x.get_atom("_NET_SYSTEM_TRAY_S0")))
+                connect(env={"DISPLAY": own.name}).ask("Go?")
+                own.wait_for_window()
+                own.press("Escape")
+                until(lambda: not own.active() or "Handraise" not in own.title(own.active()))
+                until(
+                    lambda: (
+                        (0xD9, 0x2D, 0x33) in dict(map(reversed, own.screenshot().crop((0, 0, 60, 60)).getcolors(3600)))
+                    )
+                )
+                own.click(20, 20)
+                own.wait_for_window()
+            finally:
+                tray.terminate()

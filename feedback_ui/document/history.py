@@ -52,8 +52,12 @@ class HistoryPage(QWidget):
         self._look_at(Scope(None if project is None else (project,)))
 
     def reload(self) -> None:
-        """Shows what has changed, and keeps the place."""
-        if (found := self._read()) != self.exchanges:
+        """Shows new exchanges and answers, and keeps the place."""
+
+        def outline(exchanges: list[Exchange]) -> list[object]:
+            return [(each.question.id, each.reply, len(each.notes)) for each in exchanges]
+
+        if not self.search.text() and outline(found := self._read()) != outline(self.exchanges):
             self.exchanges = found
             self.view.rewrite()
 

@@ -219,6 +219,8 @@ class ReplyArea(QWidget):
             return lambda: action(self._store, self.question.id) if self.question else None
 
         can_queue = question.project and question.outcome == "answered"
+        if question.status is Status.UNAWAITED:
+            return {_("Dismiss"): self.dismiss}
         if question.status is Status.UNCOLLECTED:
             queue = {_("Queue it"): on_shown(notes.queue_answer)} if can_queue else {}
             return {**queue, _("Drop it"): on_shown(answers.close)}

@@ -35,6 +35,7 @@ class ReplyBox(TextField):
         super().__init__(_("Your reply"), framed=False)
         self._saved, self._searching, self._lines = saved, False, _FEWEST_LINES
         self.document().setDocumentMargin(1)
+        self.setAcceptDrops(False)  # the window takes them, wherever they land
         self.matches = short_list(_("Saved prompts"))
         self.matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.matches.itemClicked.connect(self._pick)

@@ -79,7 +79,8 @@ class Keeper(QObject):
     def detach(self, target: Target, picture: Picture) -> None:
         draft = self.draft(target)
         self.keep(target, replace(draft, images=tuple(each for each in draft.images if each != picture)))
-        if self.flush() and picture.original:  # one with no original came back from an answer, and may be in use
+        was_never_sent = picture.original_path and picture.original_path.exists()  # else history may hold it
+        if self.flush() and was_never_sent:
             images.discard(picture)
         self.images_changed.emit()
 

@@ -1,0 +1,48 @@
+"""Brings the .po files up to date with the code, and compiles them: `uv run python -m tests.catalogues`."""
+
+import io
+
+from babel.messages import Catalog, extract, mofile, pofile
+
+from settings.product import ASSETS, ROOT
+
+LANGUAGES = ("zh_CN", "zh_TW")
+_PACKAGES = ("cli", "content", "feedback_ui", "inbox", "install", "settings", "supervisor", "web")
+
+
+def messages():
+    """Each id (a pair, for a plural) with the first file that uses it."""
+    sources = [("python", path) for name in _PACKAGES for path in sorted((ROOT / name).rglob("*.py"))]
+    sources += [("javascript", path) for path in sorted((ASSETS / "web").rglob("*.js"))]
+    found = {}
+    for method, path in sources:
+        keywords = {"_": None, "N_": None, "ngettext": (1, 2)}
+        for entry in extract.extract_from_file(method, path, keywords, options={"parse_template_string": True}):
+            found.setdefault(entry[1], path.relative_to(ROOT).as_posix())
+    return found
+
+
+def path_of(language, suffix):
+    return ASSETS / "locales" / language / "LC_MESSAGES" / f"handraise.{suffix}"
+
+
+def read(language):
+    return pofile.read_po(io.BytesIO(path_of(language, "po").read_bytes()))
+
+
+def update(language):
+    old = read(language)
+    new = Catalog(language, header_comment="# Model-translated.", project="Handraise", fuzzy=False)
+    new.creation_date = new.revision_date = old.creation_date
+    new.last_translator = new.language_team = new.msgid_bugs_address = "Handraise"
+    for message, source in messages().items():
+        known = old.get(message if isinstance(message, str) else message[0])
+        new.add(message, known.string if known else "", [(source, None)])
+    with path_of(language, "po").open("wb") as text, path_of(language, "mo").open("wb") as compiled:
+        pofile.write_po(text, new, width=0)
+        mofile.write_mo(compiled, new)
+
+
+if __name__ == "__main__":
+    for each in LANGUAGES:
+        update(each)
