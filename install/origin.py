@@ -39,6 +39,7 @@ class Source:
         if self.kind == "index":
             return NAME
         url = f"git+{self.url}{self.ref and '@'}{self.ref}" if self.kind == "git" else self.url
+        url = url.replace(" ", "%20")  # pip records a local repository's address unescaped
         return f"{NAME} @ {url}{self.subdirectory and '#subdirectory='}{self.subdirectory}"
 
 

@@ -1,0 +1,245 @@
+"""The registered hook commands, run through a shell as the clients run them, beside a real server."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from inbox import answers, notes, questions, turns
+from inbox.models import Reply
+from install import hook_entries, targets
+from install.editing import files
+from install.hook_dialects import DIALECTS
+from settings import paths
+from settings.product import own_command
+from tests.harness.inbox import question_titled
+
+INTRODUCTIONS = {"cursor": "cursor-vscode", "claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
+
+
+class Chat:
+    """One conversation, in a client's own words."""
+
+    def __init__(self, client, project, conversation="one"):
+        self.client, self.tool = client, DIALECTS[client].tool
+        (target,) = targets.select([client], None)
+        self._lines = hook_entries.registered(client, files.data_in(target.path(target.files.hooks)))
+        self._common = {"session_id": conversation, "cwd": str(project)}
+        if client == "cursor":
+            self._common = {"conversation_id": conversation, "workspace_roots": [str(project)], "cursor_version": "3"}
+
+    def raw(self, event, data):
+        done = subprocess.run(self._lines[event], shell=True, input=data, capture_output=True, check=True)
+        assert done.stderr == b""
+        return json.loads(done.stdout)
+
+    def hook(self, event, **payload):
+        return self.raw(event, json.dumps(self._common | payload).encode())
+
+    def stop(self, **payload):
+        answer = self.hook("stop", **payload)
+        if answer and self.client != "cursor":
+            assert answer["decision"] == ("deny" if self.client == "gemini" else "block")
+        return answer.get("followup_message" if self.client == "cursor" else "reason")
+
+    def work(self, **payload):
+        answer = self.hook("after", tool_name="Shell", **payload)
+        return answer.get("additional_context") or answer.get("hookSpecificOutput", {}).get("additionalContext")
+
+    def is_refused(self, call="1", **arguments):
+        answer = self.hook("before", tool_name=self.tool, tool_input=arguments, tool_use_id=call)
+        decision = answer.get("hookSpecificOutput", {}).get("permissionDecision")
+        return "deny" in (decision, answer.get("permission"), answer.get("decision"))
+
+    def got(self, text, call="1"):
+        result = {"content": [{"type": "text", "text": text}]}
+        field = {"tool_output": json.dumps(result)} if self.client == "cursor" else {"tool_response": result}
+        self.hook("after", tool_name=self.tool, tool_use_id=call, **field)
+
+
+@pytest.fixture
+def chat(request, run, project):
+    client = getattr(request, "param", "claude-code")
+    run("install", "--hooks", "--client", client)
+    return Chat(client, project)
+
+
+every_client = pytest.mark.parametrize("chat", DIALECTS, indirect=True)
+
+
+def ask_and_answer(chat, wire, store, message):
+    assert not chat.is_refused(message=message)
+    call = wire.ask(message)
+    question = question_titled(store, message)
+    answers.answer(store, question.id, Reply("Fine"), "window")
+    chat.got(call.text())
+    return question
+
+
+@every_client
+def test_an_agent_that_has_not_asked_is_reminded_once_a_turn(chat):
+    assert chat.stop() == turns.REMINDER
+    chat.hook("prompt", prompt=turns.REMINDER)
+    assert chat.stop() is None
+    chat.hook("prompt", prompt="Next task")
+    assert chat.stop() == turns.REMINDER
+
+
+@pytest.mark.parametrize("chat", ["cursor", "codex"], indirect=True)
+@pytest.mark.parametrize("result", ["[done] Bye", "[dismissed]", "[waiting]", "Handraise got no answer", None])
+def test_no_reminder_after_an_ending_even_if_work_follows(chat, result):
+    chat.is_refused(message="Well?")
+    if result:  # else the call was aborted
+        chat.got(result)
+    chat.work()
+    assert chat.stop() is None
+
+
+def test_an_answer_counts_as_asking_until_more_work_is_done(chat):
+    chat.is_refused(message="Well?")
+    chat.got("[answered]\nText:\nNot [done] yet")
+    assert chat.stop() is None
+    chat.work()
+    assert chat.stop() == turns.REMINDER
+
+
+@pytest.mark.parametrize(
+    ("chat", "payload"),
+    [
+        ("cursor", {"status": "aborted"}),
+        ("cursor", {"status": "error"}),
+        ("cursor", {"status": "completed", "loop_count": 1}),
+        ("gemini", {"stop_hook_active": True}),
+        ("claude-code", {"background_tasks": [{"id": "build"}]}),
+        ("claude-code", {"cursor_version": "3"}),
+    ],
+    indirect=["chat"],
+)
+def test_no_reminder_unless_the_agent_stops_by_itself(chat, payload):
+    assert chat.stop(**payload) is None
+    assert chat.stop() == turns.REMINDER
+
+
+@every_client
+def test_a_second_call_is_refused_only_while_the_first_really_waits(chat, unseen, connect, store, project):
+    wire = connect(name=INTRODUCTIONS[chat.client])
+    assert not chat.is_refused(message="First?")
+    call = wire.ask("First?")
+    question_titled(store, "First?")
+    assert chat.is_refused("2", summary="First?")
+    chat.got("refused by a hook", "2")
+    assert chat.is_refused("3", message="In other words?")
+    assert not Chat(chat.client, project, "another").is_refused(message="First?")
+    wire.cancel(call)
+    question_titled(store, "First?", "unawaited")
+    assert not chat.is_refused("4", message="First?")
+
+
+@pytest.mark.parametrize(
+    ("event", "payload"), [("prompt", {"prompt": "Go on"}), ("failed", {"tool_use_id": "1"})], ids=["Esc", "timeout"]
+)
+def test_a_call_that_the_client_gave_up_silently_blocks_no_other(event, payload, chat, unseen, connect, store):
+    chat.is_refused(message="First?")
+    connect(name="claude-code").ask("First?")
+    question_titled(store, "First?")
+    chat.hook(event, tool_name=chat.tool, **payload)
+    assert not chat.is_refused("2", message="First?")
+
+
+@every_client
+def test_notes_reach_a_working_agent_once_and_only_in_their_project(chat, store, project, tmp_path):
+    for text in ("Use 中文 names", "And tabs"):
+        notes.queue(store, str(project), Reply(text), "window")
+    assert Chat(chat.client, tmp_path, "elsewhere").work() is None
+    assert chat.work(agent_id="a subagent") is None
+    delivered = chat.work()
+    assert delivered.startswith("[note]") and delivered.index("Use 中文 names") < delivered.index("And tabs")
+    assert chat.work() is None
+    assert len(notes.sent(store, str(project))) == 2
+
+
+def test_a_note_goes_only_to_the_agent_that_it_was_written_for(chat, unseen, connect, store, project):
+    other, stranger = Chat("claude-code", project, "two"), Chat("claude-code", project, "never asked")
+    mine = ask_and_answer(chat, connect(name="claude-code"), store, "Mine?")
+    ask_and_answer(other, connect(name="claude-code"), store, "Theirs?")
+    notes.queue(store, str(project), Reply("For whom?"), "window")
+    notes.queue(store, str(project), Reply("For the first"), "window", mine.agent)
+    assert other.work() is None and stranger.work() is None
+    assert chat.work().endswith("For the first")
+    assert [note.held for note in notes.queued(store)] == [True]
+
+
+def test_a_late_answer_quotes_its_question_and_is_not_given_twice(chat, unseen, connect, store):
+    wire = connect(name="claude-code", env={"HANDRAISE_SOFT_TIMEOUT": "0.1"})
+    chat.is_refused(message="Which port?")
+    chat.got((waiting := wire.ask("Which port?")).text())
+    question = question_titled(store, "Which port?")
+    notes.queue_answer(store, question.id, Reply("8080"))
+    assert "> Which port?" in chat.work()
+    assert questions.get(store, question.id).status == "delivered"
+    assert "not given twice" in wire.ask(resume=waiting.token()).text()
+
+
+@pytest.mark.parametrize(
+    ("chat", "text", "with_image"),
+    [("codex", "See this", True), ("codex", "long " * 2000, False), ("gemini", "List<String>", False)],
+    indirect=["chat"],
+    ids=["image", "long", "garbled"],
+)
+def test_a_note_that_a_hook_cannot_carry_whole_waits_for_a_call(chat, text, with_image, store, project, handraise):
+    Image.new("RGB", (8, 8)).save(project / "a.png")
+    handraise("send", text, *(["--image", "a.png"] if with_image else []))
+    handraise("send", "A later one")
+    assert "Call interactive_feedback now" in chat.work()
+    assert chat.work() is None
+    assert [note.held for note in notes.queued(store)] == [False, False]
+
+
+@pytest.mark.parametrize("chat", ["cursor", "gemini"], indirect=True)
+def test_a_hook_that_fails_lets_the_agent_carry_on(chat):
+    carry_on = {"permission": "allow"} if chat.client == "cursor" else {}
+    for garbage in (b"", b"\xff", b"[]", b"{}", b'{"session_id": 1, "tool_name": null}'):
+        assert chat.raw("before", garbage) == carry_on
+    for leftover in paths.data_dir().glob("inbox.db*"):
+        leftover.write_bytes(b"damaged" * 1000)
+    assert chat.stop() is None
+    assert not chat.is_refused(message="Well?")
+    assert subprocess.check_output(own_command("hook"), input=b"").strip() == b"{}"
+
+
+def test_input_with_a_byte_order_mark_is_read(chat):
+    assert chat.raw("stop", '\ufeff{"session_id": "中"}\r\n'.encode())["reason"] == turns.REMINDER
+
+
+def test_the_usual_hook_loads_nothing_slow(chat, store):
+    payload = json.dumps({"session_id": "one", "tool_name": "Shell"})
+    command = [sys.executable, "-X", "importtime", *own_command("hook", "claude-code", "after")[1:]]
+    trace = subprocess.run(command, input=payload, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
+    assert "inbox.turns" in loaded
+    assert not loaded & {"click", "dataclasses", "asyncio", "filelock", "logging", "tomllib"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a POSIX shell")
+def test_a_folder_name_stays_text_in_the_command(run, home, project, monkeypatch):
+    odd = home / "a b'; touch hit; $(touch hit) 中"
+    monkeypatch.setenv("HANDRAISE_HOME", str(odd))
+    run("install", "--hooks", "--client", "codex")
+    monkeypatch.delenv("HANDRAISE_HOME")
+    monkeypatch.chdir(project)
+    assert Chat("codex", project).stop() == turns.REMINDER
+    assert list(odd.glob("data/*/inbox.db")) and not (project / "hit").exists()
+
+
+@pytest.mark.parametrize(
+    ("client", "python", "line"),
+    [
+        ("codex", r"C:\uv\python.exe", "C:/uv/python.exe -I"),
+        ("cursor", r"C:\O'Neil B\python.exe", "& 'C:/O''Neil B/python.exe' -I"),
+        ("claude-code", r"C:\A B\python.exe", "'C:/A B/python.exe' -I"),
+    ],
+)
+def test_commands_on_windows_suit_the_clients_shell(client, python, line):
+    assert hook_entries.shell_line(client, [python, "-I"], "win32") == line

@@ -1,0 +1,166 @@
+"""`install` into an empty home, and then the real clients: what counts is what reaches their model."""
+
+import base64
+import io
+import os
+import re
+import shlex
+import sys
+
+import pytest
+from PIL import Image
+
+from inbox import answers, notes, questions, turns
+from inbox.models import Reply
+from install import targets
+from settings.product import own_command
+from tests.harness.agents import Agent
+from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a network namespace")
+WITH_HOOKS = ["codex", "gemini", "claude-code"]
+WITH_IMAGES = [*WITH_HOOKS, "opencode"]  # Copilot passes none to a model of the user's own
+ALL = [*WITH_IMAGES, "copilot"]
+TEAL = (0, 128, 128)
+
+
+@pytest.fixture
+def start(home, project, tmp_path, handraise):
+    started = []
+    (project / "notes.txt").write_text("Something to read.")
+
+    def start(name, *options, prepare=lambda: None, **variables):
+        handraise("install", "--client", name, *options)
+        prepare()
+        started.append(Agent(name, home, project, tmp_path / "agent", DISPLAY=os.environ["DISPLAY"], **variables))
+        return started[-1]
+
+    yield start
+    for agent in started:
+        agent.close()
+
+
+def png():
+    Image.new("RGB", (64, 48), TEAL).save(data := io.BytesIO(), "PNG")
+    return data.getvalue()
+
+
+def work(prompt):
+    """Any tool call but a question."""
+    if "Read" in prompt.tools:  # Claude Code hides our second tool until it is searched for
+        prompt.call("Read", file_path="notes.txt")
+    else:
+        prompt.call("get_system_info")
+
+
+def assert_has_the_image(prompt):
+    assert prompt.images, prompt.news
+    (encoded,) = prompt.images
+    image = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
+    assert (image.size, image.getpixel((5, 5))) == ((64, 48), pytest.approx(TEAL, abs=3))
+
+
+@pytest.mark.parametrize("name", WITH_IMAGES)
+def test_text_and_an_image_from_the_window_reach_the_model(name, desktop, start, store):
+    agent = start(name)
+    agent.prompt().call("interactive_feedback", message="Which colour?")
+    question = question_titled(store, "Which colour?")
+    desktop.wait_for_window()
+    desktop.copy(png(), "image/png")
+    desktop.type("This teal, for List<String>")
+    desktop.press("ctrl+v")
+    draft = "SELECT reply FROM drafts WHERE target = ?"
+    until(lambda: all(part in (store.value(draft, [str(question.id)]) or "") for part in (".png", "<String>")))
+    # The window ignores this in its first 300 ms.
+    until(lambda: desktop.press("ctrl+Return") or questions.reply_of(store, question.id), pause=0.2)
+
+    answered = agent.prompt()
+    assert re.search(r"\[answered\]\s+Text:\s+This teal, for List<String>", answered.news)
+    assert_has_the_image(answered)
+    answered.say("Finished.")
+    assert agent.ends()
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_an_answer_arrives_after_several_soft_timeouts(name, unseen, start, store, handraise, tmp_path):
+    def hurry():
+        config = targets.select([name], None)[0].config
+        config.write_text(config.read_text().replace('"86340"', '"0.2"'))
+
+    agent = start(name, prepare=hurry, HANDRAISE_SOFT_TIMEOUT="0.2")
+    first = agent.prompt()
+    assert "That result is me speaking" in first.everything
+    first.call("interactive_feedback", message="Still there?")
+    for remaining in reversed(range(6)):  # Gemini stops a fifth call that is the same as those before
+        waiting = agent.prompt()
+        assert "[waiting]" in waiting.news
+        if not remaining:
+            (picture := tmp_path / "teal.png").write_bytes(png())
+            handraise("reply", question_titled(store, "Still there?").id, "回来了 🔧", "--image", picture)
+        waiting.call("interactive_feedback", resume=re.search(r'resume="([^"]+)"', waiting.news)[1])
+
+    answered = agent.prompt()
+    assert "[answered]" in answered.news and "回来了 🔧" in answered.news
+    if name in WITH_IMAGES:
+        assert_has_the_image(answered)
+    assert store.value("SELECT count(*) FROM questions") == 1
+
+
+@pytest.mark.parametrize("name", WITH_HOOKS)
+def test_the_stop_hook_sends_the_agent_back_once(name, unseen, start, store, handraise, tmp_path):
+    agent = start(name, "--hooks")
+    agent.prompt().say("All done.")
+    reminded = agent.prompt()
+    assert turns.REMINDER in reminded.news
+    reminded.call("interactive_feedback", message="Anything else?")
+    (picture := tmp_path / "teal.png").write_bytes(png())
+    handraise("reply", question_titled(store, "Anything else?").id, "Make it teal", "--image", picture)
+
+    answered = agent.prompt()
+    assert "Make it teal" in answered.news
+    assert_has_the_image(answered)
+    work(answered)
+    agent.prompt().say("Done again.")
+    assert agent.ends()
+
+
+@pytest.mark.parametrize("name", WITH_HOOKS)
+def test_a_note_reaches_a_working_agent_and_done_ends_the_turn(name, unseen, start, store, handraise):
+    agent = start(name, "--hooks")
+    agent.prompt().call("interactive_feedback", message="Shall I start?")
+    handraise("reply", question_titled(store, "Shall I start?").id, "Yes")
+    working = agent.prompt()
+    handraise("send", "Leave the prices alone")
+    work(working)
+
+    noted = agent.prompt()
+    assert noted.news.count("Leave the prices alone") == 1
+    assert notes.queued(store) == []
+    noted.call("interactive_feedback", message="Finished. More?")
+    answers.answer(store, question_titled(store, "Finished. More?").id, Reply(), "window", "done")
+    done = agent.prompt()
+    assert "[done]" in done.news
+    work(done)
+    agent.prompt().say("Bye.")
+    assert agent.ends()
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_over_http(name, unseen, start, store, handraise):
+    serve = shlex.join(own_command("serve", "--port", "8737", "--background"))
+    inbox = {"HANDRAISE_HOME": os.environ["HANDRAISE_HOME"]}
+    agent = start(name, "--url", "http://127.0.0.1:8737/mcp", first=serve, **inbox)
+    agent.prompt().call("interactive_feedback", message="Over HTTP?")
+    handraise("reply", question_titled(store, "Over HTTP?").id, "Loud and clear")
+    assert "Loud and clear" in agent.prompt().news
+
+
+def test_gemini_can_still_stop_when_the_hooks_program_is_gone(unseen, start, home):
+    def break_the_hooks():
+        settings = home / ".gemini/settings.json"
+        settings.write_text(settings.read_text().replace(" -I -m handraise hook", "-gone -I -m handraise hook"))
+
+    agent = start("gemini", "--hooks", prepare=break_the_hooks)
+    agent.prompt().say("All done.")
+    assert agent.ends()
