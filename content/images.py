@@ -7,6 +7,7 @@ import contextlib
 import io
 import math
 import os
+import struct
 import warnings
 from pathlib import Path
 
@@ -63,7 +64,9 @@ def decode(data: bytes, name: str) -> Image.Image:
             Image.init()
             image: Image.Image = Image.open(io.BytesIO(data), formats=[each for each in FORMATS if each in Image.OPEN])
             _check_size(image, name)
-            ImageOps.exif_transpose(image, in_place=True)
+            image.load()
+            with contextlib.suppress(SyntaxError, ValueError, TypeError, struct.error):
+                ImageOps.exif_transpose(image, in_place=True)
             return _as_rgb(image)
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         message = _("{name} is damaged, or is not a PNG, JPEG, GIF, WebP, BMP or TIFF image.")
@@ -123,9 +126,9 @@ def _check_size(image: Image.Image, name: str) -> None:
 def _as_rgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I") or image.mode == "F":  # converting would clip 16 bits to white
-        image = image.convert("F")
+        is_16_bit, image = image.mode.startswith("I;16"), image.convert("F")
         brightest = max(value for value in image.getextrema() if isinstance(value, float))
-        scale = 1 / 257 if brightest > 255 else 255 if brightest <= 1 else 1
+        scale = 1 / 257 if is_16_bit or brightest > 255 else 255 if brightest <= 1 else 1
         image = image.point(lambda value: value * scale).convert("L")
     alpha = None
     if image.has_transparency_data:

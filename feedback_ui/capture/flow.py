@@ -79,7 +79,7 @@ class _Capture(QObject):
 
         def refused() -> None:
             if interactive:
-                self._fail(str(CaptureError(_("The desktop refused the screenshot."))))
+                self._fail(denial)
             else:  # GNOME asks for its permission only for a program that has the focus, but its own picker needs none
                 self._bring_back()
                 self._ask_portal(interactive=True)
@@ -88,9 +88,10 @@ class _Capture(QObject):
             message = _("Capture on Wayland needs xdg-desktop-portal and your desktop's backend for it ({reason}).")
             self._fail(str(CaptureError(message.format(reason=reason))))
 
+        denial = str(CaptureError(_("The desktop refused the screenshot.")))
         request = portal.Request(self, interactive=interactive)
         request.taken.connect(lambda uri: in_background(self, lambda: collect(uri), self._use_portal_shot, self._fail))
-        request.cancelled.connect(lambda: self._finish(None))
+        request.cancelled.connect(lambda: self._finish(None, "" if interactive else denial))
         request.refused.connect(refused)
         request.unavailable.connect(unavailable)
         request.send()

@@ -3,7 +3,7 @@
 import sys
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QPaintEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QMouseEvent, QPaintEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from feedback_ui.annotate import flatten
@@ -24,12 +24,25 @@ _GAP = 12
 
 
 class _Card(QWidget):
-    """Floats on the frozen screen."""
+    """Floats on the frozen screen. It can be dragged aside, since it may cover something to redact."""
 
     def __init__(self, parent: QWidget, layout: QBoxLayout) -> None:
         super().__init__(parent)
         self.setLayout(layout)
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.is_placed_by_hand = False
+        self._held_at = QPointF()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held_at = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.is_placed_by_hand = True
+        self.move_within_screen(self.mapToParent(event.position()) - self._held_at)
+
+    def move_within_screen(self, corner: QPointF) -> None:
+        room = self.window().rect().adjusted(4, 0, -self.width() - 4, -self.height())
+        self.move(clamped(corner, QRectF(room)).toPoint())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with smooth_painter(self) as painter:
@@ -119,14 +132,13 @@ class Overlay(QWidget):
         self._invitation.adjustSize()
         self._invitation.move((self.width() - self._invitation.width()) // 2, 4 * _GAP)
         self._invitation.setVisible(not self.has_region and not self.canvas.is_dragging)
-        if self.has_region:
+        self._tools.adjustSize()
+        if self.has_region and not self._tools.is_placed_by_hand:
             region: QRect = self.canvas.to_widget.mapRect(self.canvas.frame)
-            self._tools.adjustSize()
             width, height = self._tools.width(), self._tools.height()
             tops = (region.bottom() + _GAP, region.top() - 3 * _GAP - height)
             top = next((each for each in tops if 0 <= each <= self.height() - height), region.bottom() - height - _GAP)
-            room = QRectF(self.rect().adjusted(4, 0, -width - 4, -height))
-            self._tools.move(clamped(QPointF(region.center().x() - width / 2, top), room).toPoint())
+            self._tools.move_within_screen(QPointF(region.center().x() - width / 2, top))
         self._tools.setVisible(self.has_region and not self.canvas.is_dragging)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
