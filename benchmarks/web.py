@@ -27,7 +27,8 @@ _SECTION = (
 )
 
 # The page notes the time itself, by the wall clock, so that driving the browser is not part of a figure.
-_WATCH = """(heading) => { window.painted = new Promise((resolve) => {
+_WATCH = """(heading) => { window.painted = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("the question was not shown")), 20000);
     const observer = new MutationObserver(() => {
         if (document.querySelector(".message h1")?.textContent !== heading) return;
         observer.disconnect();

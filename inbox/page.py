@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from inbox import presence, spawn
 from inbox.store import Store
 from settings import token
+from settings.i18n import _
 
 TICKET_SECONDS = 300
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -58,7 +59,7 @@ def keep_running(store: Store, *options: str) -> Server:
         spawn.start("serve", "--detached", *options)
     with store.write(sync=False):
         if not (running := server(store)):
-            raise spawn.StartFailed("The web server ended at once. `handraise logs` may tell why.")
+            raise spawn.StartFailed(_("The web server ended at once. `handraise logs` may tell why."))
         announce(store, replace(running, on_demand=False))
     return running
 

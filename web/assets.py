@@ -21,6 +21,7 @@ def routes() -> list[BaseRoute]:
         mimetypes.add_type(kind, suffix)
     return [
         Route("/", _index),
+        Route("/static/icon.svg", _icon),
         Route("/static/theme.css", _theme),
         Route("/static/catalogue.js", _catalogue),
         Mount("/static", StaticFiles(directory=_FOLDER)),
@@ -29,6 +30,11 @@ def routes() -> list[BaseRoute]:
 
 async def _index(request: Request) -> Response:
     return FileResponse(_FOLDER / "index.html")
+
+
+async def _icon(request: Request) -> Response:
+    # A browser asks for it again with each change of the address, just when a question is being shown.
+    return FileResponse(ASSETS / "icons" / "handraise.svg", headers={"cache-control": "max-age=86400"})
 
 
 async def _theme(request: Request) -> Response:

@@ -13,6 +13,7 @@ from starlette.datastructures import Headers
 from starlette.types import Message, Receive, Scope, Send
 
 import server
+import supervisor.asking  # noqa: F401 - server.py imports it late, and the first call would pay for it
 from inbox.desk import Desk
 from server import Context
 from web.errors import MAX_BODY_BYTES

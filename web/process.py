@@ -5,13 +5,14 @@ import contextlib
 import logging
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable
 from types import FrameType
 
 import uvicorn
 
-from inbox import page, presence
+from inbox import doorbell, page, presence
 from inbox.desk import Desk
 from inbox.store import Store, StoreError
 from settings import log as logs
@@ -21,7 +22,7 @@ from web import listening
 from web.app import App
 
 UNNEEDED_SECONDS = 600
-_CHORES_SECONDS = 30
+CHORES_SECONDS = 30
 
 
 class _Server(uvicorn.Server):
@@ -42,38 +43,39 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=2,
         )
         super().__init__(config)
-        self._app, self._on_ready, self._loop = app, on_ready, asyncio.get_running_loop()
+        self._app, self._on_ready = app, on_ready
         self._signalled = False
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._signalled = True
-        self._loop.call_soon_threadsafe(self._app.desk.datagram_received, b"", None)  # as a ring would
+        doorbell.ring([self._app.desk.presence.port])
 
     async def main_loop(self) -> None:
         self._on_ready()
         desk, needed_at, chores_at = self._app.desk, time.monotonic(), time.monotonic()
-        while not self._signalled and time.monotonic() - needed_at < UNNEEDED_SECONDS + _CHORES_SECONDS:
+        while not self._signalled:
             ring = desk.next_ring()
             with contextlib.suppress(StoreError):  # a lock or a full disk may pass
                 if desk.presence.asked_to_stop():
                     break
                 if time.monotonic() >= chores_at:
-                    chores_at = time.monotonic() + _CHORES_SECONDS
+                    chores_at = time.monotonic() + CHORES_SECONDS
                     self._app.mcp.sessions.forget_silent()
-                    needed_at = time.monotonic() if _is_needed(desk.store) else needed_at
+                    if _is_needed(desk):
+                        needed_at = time.monotonic()
+                    elif time.monotonic() - needed_at > UNNEEDED_SECONDS:
+                        break
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(ring.wait(), _CHORES_SECONDS)
+                await asyncio.wait_for(ring.wait(), CHORES_SECONDS)
         await self._app.hang_up()
         self.should_exit = True
 
 
-def _is_needed(store: Store) -> bool:
-    running = page.server(store)
-    if running and (running.pages or not running.on_demand):
-        return True
-    return presence.running(store, "server") or bool(
-        store.value("SELECT 1 FROM agents WHERE process = ?", [running and running.process])
-    )
+def _is_needed(desk: Desk) -> bool:
+    running = page.server(desk.store)
+    has_agents = desk.store.value("SELECT 1 FROM agents WHERE process = ?", [desk.presence.id])
+    is_wanted = running and (running.pages or not running.on_demand)
+    return bool(is_wanted or has_agents or presence.running(desk.store, "server"))
 
 
 def run(wish: listening.Wish, report: Callable[[Store, page.Server], None]) -> None:
@@ -82,6 +84,7 @@ def run(wish: listening.Wish, report: Callable[[Store, page.Server], None]) -> N
     for name in ("uvicorn.error", "asyncio"):
         logging.getLogger(name).handlers[:] = log.handlers
     secret = token.current()
+    sys.setswitchinterval(0.0005)  # or a thread that renders a long message holds up each step of an answer for 5 ms
     if wish.on_demand:  # that limit belongs to the client whose server started us
         os.environ.pop("HANDRAISE_SOFT_TIMEOUT", None)
 

@@ -33,7 +33,9 @@ export async function request(method, path, { token = localStorage.token, ...opt
 const wellFormed = (key, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
 export async function call(method, path, data) {
-  const response = await request(method, path, { body: data instanceof Blob ? data : JSON.stringify(data, wellFormed) });
+  const response = await request(method, path, {
+    body: data instanceof Blob ? data : JSON.stringify(data, wellFormed),
+  });
   return response.status === 204 ? null : response.json();
 }
 

@@ -18,7 +18,11 @@ export function callAttention(waiting, arrived, withSound) {
 function notify(row) {
   let notification;
   try {
-    notification = new Notification(`${row.name} · ${row.who}`, { body: row.line, tag: linkTo(row), icon: "static/icon.svg" });
+    notification = new Notification(`${row.name} · ${row.who}`, {
+      body: row.line,
+      tag: linkTo(row),
+      icon: "static/icon.svg",
+    });
   } catch {
     return; // Chrome on Android allows them only to a service worker
   }

@@ -6,7 +6,9 @@ import { attempt, button, el, fill, redrawing } from "./dom.js";
 export function canned(box, use) {
   const chips = el(".chips");
   const menu = el(".prompt-menu", { role: "listbox" });
-  let saved = [], matches = [], chosen = 0;
+  let saved = [],
+    matches = [],
+    chosen = 0;
 
   function take(item, isSearch) {
     call("POST", "uses", { text: item.text }).catch(() => {}); // only a count
@@ -31,7 +33,10 @@ export function canned(box, use) {
 
   box.addEventListener("input", () => {
     const words = box.value.match(/^\/(.*)$/)?.[1].toLowerCase();
-    matches = words === undefined ? [] : saved.filter((item) => `${item.name ?? ""} ${item.text}`.toLowerCase().includes(words));
+    matches =
+      words === undefined
+        ? []
+        : saved.filter((item) => `${item.name ?? ""} ${item.text}`.toLowerCase().includes(words));
     chosen = 0;
     draw();
   });

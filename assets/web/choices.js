@@ -17,25 +17,49 @@ export function choices({ options, prompts }, draft) {
     };
     const number = inputs.push(input);
     syncs.push(() => (input.checked = ticked().includes(index)));
-    const words = el("span.words", el("span", label), recommended && el("em", _("Recommended")), description && el("small", description));
+    const words = el(
+      "span.words",
+      el("span", label),
+      recommended && el("em", _("Recommended")),
+      description && el("small", description),
+    );
     return el("label.option", input, words, number <= SHORTCUTS && el("kbd", (isMac ? "⌃" : "Alt+") + number));
   }
 
   function prompt({ question, options, multiple }, position) {
     const choiceAt = (index) => draft.value.choices[index] ?? { ticked: [], text: "" };
     const change = (changes) =>
-      draft.edit({ choices: prompts.map((each, index) => ({ ...choiceAt(index), ...(index === position && changes) })) });
+      draft.edit({
+        choices: prompts.map((each, index) => ({ ...choiceAt(index), ...(index === position && changes) })),
+      });
     const placeholder = options.length ? _("Or in your own words") : _("Your answer");
-    const text = el("textarea.own-words", { rows: 1, placeholder, ariaLabel: question, oninput: () => change({ text: text.value }) });
+    const text = el("textarea.own-words", {
+      rows: 1,
+      placeholder,
+      ariaLabel: question,
+      oninput: () => change({ text: text.value }),
+    });
     syncs.push(() => text.value === choiceAt(position).text || (text.value = choiceAt(position).text));
     const rows = options.map((option, index) =>
-      row(option, index, multiple, () => choiceAt(position).ticked, (ticked) => change({ ticked })),
+      row(
+        option,
+        index,
+        multiple,
+        () => choiceAt(position).ticked,
+        (ticked) => change({ ticked }),
+      ),
     );
     return el("section", { role: "group", ariaLabel: question }, el("h3", question), rows, text);
   }
 
   const plain = options.map((label, index) =>
-    row({ label }, index, true, () => draft.value.ticked, (ticked) => draft.edit({ ticked })),
+    row(
+      { label },
+      index,
+      true,
+      () => draft.value.ticked,
+      (ticked) => draft.edit({ ticked }),
+    ),
   );
   return {
     element: el(".choices", plain, prompts.map(prompt)),

@@ -58,7 +58,10 @@ export function composer(draft, signal, onChange = () => {}) {
     comments.querySelectorAll("textarea").forEach((field, index) => {
       if (field.value !== draft.value.comments[index].text) field.value = draft.value.comments[index].text;
     });
-    drawPictures(images, draft.uploads.map((file) => file.name));
+    drawPictures(
+      images,
+      draft.uploads.map((file) => file.name),
+    );
     const { failure } = draft;
     const kept = failure?.code === "offline" && draft.isKept ? _("Kept in this browser") : failure?.message;
     state.textContent = draft.isEmpty ? "" : (kept ?? _("Draft saved"));
@@ -101,19 +104,30 @@ export function composer(draft, signal, onChange = () => {}) {
   });
   on("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
   on("drop", (event) => take(event, event.dataTransfer.files));
-  on("keydown", attempt(async (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing || event.repeat) return;
-    if (event.target.closest(".sidebar, .note")) return;
-    event.preventDefault();
-    await submit(event.shiftKey ? "done" : "send");
-  }));
+  on(
+    "keydown",
+    attempt(async (event) => {
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing || event.repeat) return;
+      if (event.target.closest(".sidebar, .note")) return;
+      event.preventDefault();
+      await submit(event.shiftKey ? "done" : "send");
+    }),
+  );
+  on("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
+    // After a click on an option or in the message, letters still belong in the box.
+    const isLetter = /^\S$/u.test(key) && !(ctrlKey || metaKey || altKey);
+    if (isLetter && !target.matches("textarea, select, input:not([type=checkbox], [type=radio])")) focus();
+  });
   draft.onchange = sync;
   draft.onrefused = (error) => toast(error.message, "problem");
   signal.addEventListener("abort", () => draft.onchange === sync && (draft.onchange = () => {}));
 
   const written = el(".written", comments, box, pictures);
   return {
-    elements: [el(".composer", shortcuts.menu, written, el(".buttons", attach, picker, state, done, send)), shortcuts.chips],
+    elements: [
+      el(".composer", shortcuts.menu, written, el(".buttons", attach, picker, state, done, send)),
+      shortcuts.chips,
+    ],
     focus,
     setPreferences: shortcuts.update,
     setActions(given) {

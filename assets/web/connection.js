@@ -2,7 +2,7 @@
 import { request } from "./api.js";
 
 const RETRY_MS = 700;
-const SILENCE_MS = 20000; // the server writes every 5 s, so this is a dead tunnel
+const SILENCE_MS = 35000; // the server writes at least every 15 s, so this is a dead tunnel
 
 /** `onState` gets "online", "offline" or "refused", and the text of a problem with the inbox. */
 export function connect(onSnapshot, onState) {
@@ -11,7 +11,7 @@ export function connect(onSnapshot, onState) {
   async function start() {
     if (stream) return;
     const own = (stream = new AbortController());
-    tabs.postMessage((startedAt = Date.now()));
+    tabs.postMessage((startedAt = Date.now() + Math.random())); // tabs that start together must not tie
     while (!own.signal.aborted) {
       const failure = await listen(own.signal, onSnapshot, onState).catch((error) => error);
       if (own.signal.aborted) return;
@@ -41,7 +41,8 @@ export function connect(onSnapshot, onState) {
 
 async function listen(stopped, onSnapshot, onState) {
   const silence = new AbortController();
-  let timer, pending = "";
+  let timer,
+    pending = "";
   const watch = () => {
     clearTimeout(timer);
     timer = setTimeout(() => silence.abort(), SILENCE_MS);

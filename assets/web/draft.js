@@ -84,7 +84,9 @@ class Draft {
     this.#base = stored;
     // Another surface answered, which empties the shared draft. What was written here and did not go out stays.
     if (same(stored, EMPTY) && answer && this.#writtenHere && !answer.includes(this.value.text.trim())) {
-      return this.edit({});
+      this.edit({});
+      this.#writtenHere = false; // once: if the person then clears it elsewhere, they mean it
+      return;
     }
     this.value = stored;
     this.#writtenHere = false;
@@ -140,7 +142,7 @@ class Draft {
   });
 
   #upload = serialised(async () => {
-    for (let file; (file = this.uploads[0]); ) {
+    for (let file; (file = this.uploads[0]);) {
       const result = await call("POST", "images?name=" + encodeURIComponent(file.name), file).catch((error) => error);
       this.failure = result.code === "offline" ? result : null;
       if (this.failure) return this.onchange();

@@ -5,7 +5,13 @@ import { _ } from "./i18n.js";
 import { showHtml } from "./message.js";
 
 export function fileList(questionId, paths) {
-  return paths.length > 0 && el(".files", paths.map((path, index) => file(`questions/${questionId}/files/${index}`, path)));
+  return (
+    paths.length > 0 &&
+    el(
+      ".files",
+      paths.map((path, index) => file(`questions/${questionId}/files/${index}`, path)),
+    )
+  );
 }
 
 function file(address, path) {

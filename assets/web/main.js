@@ -26,7 +26,7 @@ const VIEWS = {
 const side = sidebar();
 const [main, banner] = [el("main"), el(".banner", { role: "alert" })];
 const page = { moveOn, reload: () => show(shownHash) };
-let snapshot, view, life, shownHash, isLoading, gate, signInProblem;
+let snapshot, newcomer, view, life, shownHash, isLoading, gate, signInProblem;
 let isStart = true; // the person has not yet chosen what to look at
 
 const waitingIn = (state) => state?.rows.filter((row) => row.group === "waiting") ?? [];
@@ -48,8 +48,8 @@ async function show(hash) {
   fill(main, view.elements);
   side.draw(snapshot, view.target);
   view.focus?.();
-  if (view.refresh !== page.reload) refresh(); // a snapshot may have come while it loaded
-  if (isStart && view.isSpent?.(true)) moveOn();
+  if (isStart && view.isSpent?.(true)) newcomer = waitingIn(snapshot)[0];
+  if (!giveWay() && view.refresh !== page.reload) refresh(); // a snapshot may have come while it loaded
 }
 
 function go(hash) {
@@ -63,26 +63,44 @@ function moveOn() {
   if (next) go(linkTo(next));
 }
 
-function refresh() {
-  view.refresh?.().catch((error) => {
+/** To the question that has just come, if the person has no more use for this view. */
+function giveWay() {
+  const isWanted = waitingIn(snapshot).some((row) => row.target === newcomer?.target && row.target !== view.target);
+  if (isLoading || !isWanted || !view.isSpent?.(isStart)) return false;
+  go(linkTo(newcomer));
+  newcomer = null;
+  return true;
+}
+
+async function refresh() {
+  const before = newcomer;
+  try {
+    await view.refresh?.();
+  } catch (error) {
     if (error.code !== "offline") banner.textContent = error.message;
-  });
+  }
+  // The view may only now have learnt that its question is over. After this, the newcomer is new no more.
+  if (!giveWay() && newcomer === before) newcomer = null;
 }
 
 function onSnapshot(next) {
   const [before, waiting] = [snapshot, waitingIn(next)];
   const arrived = before ? waiting.filter((row) => !waitingIn(before).some((old) => old.target === row.target)) : [];
   snapshot = next;
+  newcomer = arrived[0] ?? newcomer;
   applyPreferences(next.preferences);
   side.draw(next, view?.target);
   catchUp(next.rows);
   if (!before) show(location.hash);
   else if (!isLoading) {
     view.setPreferences?.(next.preferences);
-    if (arrived.length && arrived[0].target !== view.target && view.isSpent?.(isStart)) go(linkTo(arrived[0]));
-    else refresh();
+    if (!giveWay()) refresh();
   }
-  callAttention(waiting, arrived.filter((row) => row.unread), next.preferences.sound);
+  callAttention(
+    waiting,
+    arrived.filter((row) => row.unread),
+    next.preferences.sound,
+  );
 }
 
 function applyPreferences({ theme, font_size, shown_language }) {
@@ -93,7 +111,8 @@ function applyPreferences({ theme, font_size, shown_language }) {
 
 function onState(state, problem = "") {
   side.showConnection(state === "online");
-  banner.textContent = state === "offline" ? _("No connection to Handraise. Trying again; what you write is kept.") : problem;
+  banner.textContent =
+    state === "offline" ? _("No connection to Handraise. Trying again; what you write is kept.") : problem;
   if (state === "refused") document.body.contains(gate) || document.body.append((gate = signInForm(signInProblem)));
   if (state === "online") gate?.remove();
 }

@@ -15,9 +15,16 @@ export function showHtml(container, html) {
     const frame = el(".table");
     table.replaceWith(frame);
     frame.append(table);
+    if (table.tBodies[0]) split(frame, table.tBodies[0], (copied) => copied.querySelector("tbody"));
   }
+  for (const list of content.querySelectorAll("ul, ol")) split(list, list, (copied) => copied);
   inChunks(content);
-  container.replaceChildren(content);
+  // A longer version of the same message leaves its start alone, and with it the selection and the scroll position.
+  let old = container.firstChild;
+  for (; old?.isEqualNode(content.firstChild); old = old.nextSibling) content.firstChild.remove();
+  while (old?.nextSibling) old.nextSibling.remove();
+  old?.remove();
+  container.append(content);
   // The editor is on the server's machine, and the page runs no command there.
   container.onclick = attempt(({ target }) => {
     const place = target.closest("a.place")?.dataset.place;
@@ -25,14 +32,25 @@ export function showHtml(container, html) {
   });
 }
 
-/** The browser then lays out only the chunks that are on screen. */
+/** The browser then lays out only the chunks that are on screen. `wrap` makes a chunk of some of the children. */
+function chunksOf(parent, wrap = (part) => el(".chunk", part)) {
+  if (parent.childElementCount <= 2 * CHUNK) return null;
+  const children = [...parent.children];
+  parent.replaceChildren();
+  const count = Math.ceil(children.length / CHUNK);
+  return Array.from({ length: count }, (unused, index) => wrap(children.slice(index * CHUNK, (index + 1) * CHUNK)));
+}
+
 function inChunks(parent) {
-  if (parent.childElementCount <= 2 * CHUNK) return;
-  const chunks = [];
-  while (parent.firstElementChild) {
-    const chunk = el(".chunk");
-    for (let count = 0; count < CHUNK && parent.firstElementChild; count++) chunk.append(parent.firstElementChild);
-    chunks.push(chunk);
-  }
-  parent.replaceChildren(...chunks);
+  parent.append(...(chunksOf(parent) ?? []));
+}
+
+/** A very long list or table becomes several. Items carry their numbers, and each table repeats the head. */
+function split(whole, rows, place) {
+  const parts = chunksOf(rows, (part) => {
+    const copied = whole.cloneNode(true);
+    place(copied).append(...part);
+    return el(".chunk.part", copied);
+  });
+  if (parts) whole.replaceWith(...parts);
 }

@@ -14,11 +14,19 @@ function image(file, name) {
 /** A click enlarges it, with all its tiles. */
 export function thumbnail(files, name = _("Image")) {
   return button("thumbnail", image(files[0], name), () => {
-    const dialog = el("dialog.lightbox", files.map((file) => image(file, name)));
+    const dialog = el(
+      "dialog.lightbox",
+      files.map((file) => image(file, name)),
+    );
     dialog.onclick = dialog.onclose = () => dialog.remove();
     document.body.append(dialog);
     dialog.showModal();
   });
 }
 
-export const gallery = (files) => files.length > 0 && el(".pictures", files.map((file) => thumbnail([file])));
+export const gallery = (files) =>
+  files.length > 0 &&
+  el(
+    ".pictures",
+    files.map((file) => thumbnail([file])),
+  );

@@ -36,6 +36,9 @@ function quoteOf(selection, range) {
   const present = numbered.filter((line) => !line.classList.contains("removed"));
   const numbers = (present.length ? present : numbered).map((line) => line.dataset.line);
   const span = [...new Set([numbers[0], numbers.at(-1)])].join("-");
-  const quote = lines.map((line) => line.textContent).join("").slice(0, -1);
+  const quote = lines
+    .map((line) => line.textContent)
+    .join("")
+    .slice(0, -1);
   return { quote, text: "", place: span ? `${file.dataset.path}:${span}` : file.dataset.path };
 }

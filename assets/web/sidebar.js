@@ -3,13 +3,19 @@ import { call } from "./api.js";
 import { button, el, facts } from "./dom.js";
 import { _ } from "./i18n.js";
 
-export const linkTo = ({ target }) => (typeof target === "number" ? "#question?" + target : "#project?" + encodeURIComponent(target));
+export const linkTo = ({ target }) =>
+  typeof target === "number" ? "#question?" + target : "#project?" + encodeURIComponent(target);
 
 export function sidebar() {
   const list = el("nav");
   const status = el("span.connection", { role: "status" });
   const search = el("a.search", { href: "#history" }, _("Search history"));
-  const footer = el("footer", el("a.quiet", { href: "#settings" }, _("Settings")), el("a.quiet", { href: "#log" }, _("Log")), status);
+  const footer = el(
+    "footer",
+    el("a.quiet", { href: "#settings" }, _("Settings")),
+    el("a.quiet", { href: "#log" }, _("Log")),
+    status,
+  );
   const clear = button("quiet", _("Clear"), () => call("DELETE", "finished"));
   // Elements are kept and changed in place: one that was replaced between press and release would lose its click.
   let kept = new Map();
@@ -23,10 +29,17 @@ export function sidebar() {
       if (!members.length) continue;
       const heading = keep(group, () => el("h2", el("span"), group === "finished" && clear));
       write(heading.firstChild, facts(title, group === "waiting" && members.length));
-      for (const row of members) update(keep(linkTo(row), () => entry(row)), row, row.target === current);
+      for (const row of members)
+        update(
+          keep(linkTo(row), () => entry(row)),
+          row,
+          row.target === current,
+        );
     }
     for (const [key, element] of before) if (!kept.has(key)) element.remove();
-    [...kept.values()].forEach((element, index) => list.children[index] === element || list.insertBefore(element, list.children[index]));
+    [...kept.values()].forEach(
+      (element, index) => list.children[index] === element || list.insertBefore(element, list.children[index]),
+    );
   }
 
   function showConnection(isOnline) {
@@ -38,7 +51,12 @@ export function sidebar() {
 }
 
 function entry(row) {
-  return el("a.row", { href: linkTo(row) }, el(".top", el("i"), el("b"), el("span.facts"), el("span.unread")), el(".line"));
+  return el(
+    "a.row",
+    { href: linkTo(row) },
+    el(".top", el("i"), el("b"), el("span.facts"), el("span.unread")),
+    el(".line"),
+  );
 }
 
 function update(element, row, isCurrent) {

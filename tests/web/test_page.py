@@ -205,6 +205,8 @@ def test_large_input_is_all_reachable_and_send_stays_on_screen(open_tab, served,
         expect(target).to_be_in_viewport()
     expect(tab.locator(".message p")).to_have_count(1001)
     tab.get_by_text("Option 199").click()
+    tab.keyboard.type("after a click")
+    expect(box(tab)).to_have_value("after a click")
     box(tab).fill("line\n" * 100)
     expect(tab.locator(".send")).to_be_in_viewport(ratio=1)
     assert tab.locator("body, main, .scroller").evaluate_all(
@@ -212,6 +214,14 @@ def test_large_input_is_all_reachable_and_send_stays_on_screen(open_tab, served,
     )
     send(tab)
     assert "Option 199" in call.text()
+
+
+def test_long_lists_and_tables_keep_every_item_and_its_number(tab, served):
+    items = "".join(f"{number}. item\n" for number in range(3, 503))
+    HttpAgent(served).ask(f"{items}\n|head|\n|-|\n" + "|cell|\n" * 450)
+    expect(tab.locator(".message td")).to_have_count(450)
+    numbers = "(all) => all.map((item) => item.value)"
+    assert tab.locator(".message li").evaluate_all(numbers) == list(range(3, 503))
 
 
 def test_a_phone_goes_between_the_list_and_a_question(open_tab, served):

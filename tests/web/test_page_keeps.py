@@ -140,7 +140,10 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     tab.get_by_label("Edit").fill("Second, edited")
     tab.get_by_text("Save", exact=True).click()
     expect(tab.locator(".note p")).to_have_text(["Second, edited", "First"])
+    tab.get_by_text("Edit", exact=True).last.click()
+    tab.get_by_label("Edit").fill("Edited too late")
     assert agent.ask("Next", project_directory="/p/my #shop?").text().endswith("Second, edited\n\n---\n\nText:\nFirst")
+    expect(box(tab)).to_have_value("Edited too late")
     tab.get_by_text("Send again").first.click()
     assert until(lambda: notes.queued(store))[0].reply.text == "Second, edited"
     assert questions.listed(store)[-1].status == "waiting"

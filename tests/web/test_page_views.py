@@ -12,6 +12,7 @@ from inbox.models import Reply
 from settings import file
 from settings.product import ASSETS
 from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
 from tests.web.browsing import box, shown
 from tests.web.harness import HttpAgent
 from web.assets import catalogue_module
@@ -105,12 +106,13 @@ def test_a_question_notifies_when_the_page_has_no_focus(tab, served):
 
 
 def test_hidden_tabs_leave_the_browsers_connections_free(open_tab, served):
-    tab = open_tab()
+    tab, hidden = open_tab(), []
     for _ in range(7):
         tab.evaluate("Object.defineProperty(document, 'hidden', {value: true})")  # headless tabs are all visible
-        before, tab = tab, open_tab(beside=tab)
+        hidden.append(tab)
+        tab = open_tab(beside=tab)
     call = HttpAgent(served).ask("Still live?")
     shown(tab, "Still live?")
     tab.goto("about:blank")
-    expect(before).to_have_title("(1) Handraise")
+    assert until(lambda: any(each.title() == "(1) Handraise" for each in hidden))
     assert not call.done()

@@ -50,6 +50,13 @@ def test_a_tunnel_may_change_the_port_and_a_proxy_the_name():
         assert served.http.get("/api/log", headers={"host": "192.0.2.1"}).status_code == 403
 
 
+def test_beyond_loopback_any_address_is_ours_but_no_foreign_name():
+    with Served("--host", "0.0.0.0", "--allow-remote") as served:
+        for host, status in (("192.0.2.1:8737", 200), ("example.com", 403)):
+            assert served.http.get("/api/log", headers={"host": host}).status_code == status
+        assert served.http.get("/api/log", headers={"authorization": ""}).status_code == 401
+
+
 def test_public_routes_give_no_secret_and_carry_the_policy(served):
     for path in ("/", "/health", "/docs", "/openapi.json", "/static/main.js", "/static/catalogue.js"):
         response = served.http.get(path, headers={"authorization": ""})

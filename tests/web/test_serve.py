@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import socket
+import subprocess
 import sys
 
 import httpx
@@ -13,9 +14,10 @@ import pytest
 from inbox import answers, page, presence
 from inbox.models import Reply
 from settings import file, paths, token
+from settings.product import ROOT
 from tests.harness.inbox import pid_of, question_titled
 from tests.harness.waiting import until
-from tests.web.harness import Served
+from tests.web.harness import HttpAgent, Served
 
 
 @pytest.fixture
@@ -164,3 +166,28 @@ def test_serving_a_question_loads_no_qt(served, connect, store, png):
     served.http.post("/api/images?name=a.png", content=png).raise_for_status()
     loaded = " ".join(each.path for each in psutil.Process(served.process.pid).memory_maps())
     assert "_imaging" in loaded and "PySide6" not in loaded
+
+
+def test_a_server_that_nobody_asked_for_ends_when_it_is_not_needed(store):
+    script = """if True:
+        from cli import main
+        from web import process
+        process.UNNEEDED_SECONDS, process.CHORES_SECONDS = 0, 0.05
+        main.main()"""
+    agents_server = presence.Presence(store, "server")
+    with subprocess.Popen([sys.executable, "-c", script, "serve", "--detached", "--on-demand"], cwd=ROOT) as process:
+        assert httpx.get(f"{until(lambda: page.server(store)).url}/health", trust_env=False).status_code == 200
+        agents_server.leave()
+        assert process.wait(20) == 0
+
+
+def test_a_call_waits_while_a_page_is_open_and_not_after(served, store):
+    agent = HttpAgent(served)
+    with served.http.stream("GET", "/api/events"):
+        until(lambda: page.server(store).pages)
+        seen = agent.ask("Seen")
+        question = question_titled(store, "Seen")
+    until(lambda: not page.server(store).pages)
+    assert "handraise open" in agent.ask("Unseen").text()
+    answers.answer(store, question.id, Reply("Yes"), "terminal")
+    assert seen.text().startswith("[answered]")

@@ -10,7 +10,7 @@ from pathlib import Path
 from content import files
 from content.html import code_html, markdown_html
 from inbox import agents, answers, drafts, history, notes, overview, presence, projects, questions, results
-from inbox.models import Outcome, Prompt, Question, Refused, Reply, Request
+from inbox.models import MAX_TEXT_BYTES, Outcome, Prompt, Question, Refused, Reply, Request
 from inbox.store import Store
 from settings.errors import HandraiseError
 from settings.i18n import _
@@ -18,14 +18,29 @@ from web.api.drafting import as_sent
 from web.operation import Id, Operations
 
 api = Operations()
-_FIRST_SCREEN = 4_000  # characters
+_FIRST_SCREEN = 2_500  # characters
+_GROWTH = 50
 _PICTURE_SIDE = 2_000
 
 
 @dataclass
-class Asked:
+class Excerpt:
+    """The start of a message. Rendering megabytes takes seconds, so the page asks for ever longer ones."""
+
     html: str
-    is_whole: bool
+    next_length: int | None
+
+    @classmethod
+    def of(cls, message: str, length: int) -> "Excerpt":
+        if len(message) <= length:
+            return cls(markdown_html(message), None)
+        start = message[:length]
+        return cls(markdown_html(start.rpartition("\n")[0] or start), length * _GROWTH)
+
+
+@dataclass
+class Asked:
+    message: Excerpt
     options: tuple[str, ...]
     prompts: tuple[Prompt, ...]
     files: tuple[str, ...]
@@ -34,12 +49,6 @@ class Asked:
     task_complete: bool | None
     earlier: int
     last_delivery: str
-
-
-@dataclass
-class Message:
-    markdown: str
-    html: str
 
 
 @dataclass
@@ -94,11 +103,8 @@ def read_question(store: Store, question_id: Id) -> Asked:
     request = questions.request_of(store, question_id)
     earlier = history.Scope((questions.get(store, question_id).project,), before=question_id)
     delivered_at = history.last_delivery(store, earlier)
-    start = request.message[:_FIRST_SCREEN]
-    is_whole = start == request.message
     return Asked(
-        markdown_html(start if is_whole else start.rpartition("\n")[0] or start),
-        is_whole,
+        Excerpt.of(request.message, _FIRST_SCREEN),
         request.options,
         request.prompts,
         request.files,
@@ -111,10 +117,15 @@ def read_question(store: Store, question_id: Id) -> Asked:
 
 
 @api.at("GET", "/api/questions/{question_id}/message")
-async def read_message(store: Store, question_id: Id, render: bool = True) -> Message:
-    """The whole message, as written and, with `render`, as HTML."""
-    text = questions.request_of(store, question_id).message
-    return Message(text, await asyncio.to_thread(markdown_html, text) if render else "")
+async def read_message(store: Store, question_id: Id, length: Id = MAX_TEXT_BYTES) -> Excerpt:
+    """The message as HTML, or its first `length` characters."""
+    return await asyncio.to_thread(Excerpt.of, questions.request_of(store, question_id).message, length)
+
+
+@api.at("GET", "/api/questions/{question_id}/markdown")
+def read_markdown(store: Store, question_id: Id) -> str:
+    """The message as the agent wrote it."""
+    return questions.request_of(store, question_id).message
 
 
 @api.at("GET", "/api/questions/{question_id}/standing")

@@ -10,13 +10,17 @@ from pydantic import TypeAdapter
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from inbox import overview, page, presence
+from content.html import markdown_html
+from inbox import doorbell, overview, page, presence
 from inbox.desk import Desk
 from inbox.store import Store, StoreError
 from settings.i18n import _
 from web.api import preferences
 
-POLL_SECONDS = 5  # nothing rings when an agent is killed, a wait runs out or the settings file is edited
+# Nothing rings when an agent is killed, a wait runs out or the settings file is edited.
+POLL_SECONDS, IDLE_POLL_SECONDS = 5, 15
+# Rendered when a page connects, so that the first question does not wait for regular expressions to compile.
+_WARM_UP = "# a.py:1 **b** https://example.com &amp;\n- c\n```python\nd = 1\n```"
 
 
 @dataclass
@@ -60,25 +64,29 @@ class Events:
 
     def hang_up(self) -> None:
         self._is_open = False
-        self._desk.datagram_received(b"", None)
+        doorbell.ring([self._desk.presence.port])
 
     async def _stream(self) -> AsyncIterator[bytes]:
         store, last, reap_at, was_rung = self._desk.store, b"", 0.0, True
+        markdown_html(_WARM_UP)
         self._count(+1)
         try:
             while self._is_open:
-                ring = self._desk.next_ring()
+                ring, pause = self._desk.next_ring(), POLL_SECONDS
                 try:
                     if time.monotonic() >= reap_at:
                         reap_at = time.monotonic() + POLL_SECONDS
                         presence.reap(store)
-                    event = b"data: %s\n\n" % self._shape.dump_json(_snapshot(store))
+                    snapshot = _snapshot(store)
+                    event = b"data: %s\n\n" % self._shape.dump_json(snapshot)
+                    if all(row.group != "waiting" for row in snapshot.rows):
+                        pause = IDLE_POLL_SECONDS
                 except StoreError as error:
                     event = b"event: problem\ndata: %s\n\n" % TypeAdapter(str).dump_json(str(error))
                 # After a ring even an equal snapshot is sent: a draft or a note may have changed.
                 yield event if was_rung or event != last else b": alive\n\n"
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(ring.wait(), POLL_SECONDS)
+                    await asyncio.wait_for(ring.wait(), pause)
                 last, was_rung = event, ring.is_set()
         finally:
             self._count(-1)

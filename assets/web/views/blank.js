@@ -3,7 +3,8 @@ import { signIn } from "../api.js";
 import { attempt, el, header } from "../dom.js";
 import { _ } from "../i18n.js";
 
-const centred = (heading, ...rest) => el(".blank", el("img", { src: "static/icon.svg", alt: "" }), el("h2", heading), rest);
+const centred = (heading, ...rest) =>
+  el(".blank", el("img", { src: "static/icon.svg", alt: "" }), el("h2", heading), rest);
 const bar = () => header(el(".title", el("h1", "Handraise")));
 
 export function idleView() {
@@ -23,6 +24,14 @@ export function signInForm(problem) {
     await signIn(field.value);
     field.value = "";
   });
-  const hint = el("p", problem, " ", _("Run handraise open where your agent runs, and follow its link or paste it here."));
-  return el(".sign-in", centred(_("Sign in"), hint, el("form", { onsubmit }, field, el("button.primary", _("Sign in")))));
+  const hint = el(
+    "p",
+    problem,
+    " ",
+    _("Run handraise open where your agent runs, and follow its link or paste it here."),
+  );
+  return el(
+    ".sign-in",
+    centred(_("Sign in"), hint, el("form", { onsubmit }, field, el("button.primary", _("Sign in")))),
+  );
 }

@@ -27,11 +27,18 @@ export async function historyView(query) {
   const first = await get("history", filter);
   draw(first);
   const words = el("input", { type: "search", placeholder: _("Search history"), value: filter.words ?? "" });
-  const until = el("input", { type: "date", ariaLabel: _("Up to this day"), title: _("Up to this day"), value: filter.until ?? "" });
+  const until = el("input", {
+    type: "date",
+    ariaLabel: _("Up to this day"),
+    title: _("Up to this day"),
+    value: filter.until ?? "",
+  });
   words.oninput = () => change("words", words.value);
   until.onchange = () => change("until", until.value || null);
   const choices = [[ALL, _("All projects")], ...Object.entries(first.projects)];
-  const projects = select(_("Project"), choices, filter.project ?? ALL, (path) => change("project", path === ALL ? null : path));
+  const projects = select(_("Project"), choices, filter.project ?? ALL, (path) =>
+    change("project", path === ALL ? null : path),
+  );
   return {
     elements: [header(el(".title", el("h1", _("History")))), el(".filters", words, projects, until), list],
     focus: () => words.focus(),

@@ -16,8 +16,21 @@ export async function logView() {
   });
   await refresh();
 
-  const search = el("input", { type: "search", placeholder: _("Search the log"), oninput: () => change({ search: search.value }) });
-  const levels = [["debug", _("Everything")], ["info", _("Information and worse")], ["warning", _("Warnings and errors")], ["error", _("Errors")]];
-  const filters = el(".filters", search, select(_("Level"), levels, filter.level, (level) => change({ level })));
+  const search = el("input", {
+    type: "search",
+    placeholder: _("Search the log"),
+    oninput: () => change({ search: search.value }),
+  });
+  const levels = [
+    ["debug", _("Everything")],
+    ["info", _("Information and worse")],
+    ["warning", _("Warnings and errors")],
+    ["error", _("Errors")],
+  ];
+  const filters = el(
+    ".filters",
+    search,
+    select(_("Level"), levels, filter.level, (level) => change({ level })),
+  );
   return { elements: [header(el(".title", el("h1", _("Log")))), filters, list], refresh };
 }

@@ -6,11 +6,14 @@ import { draftOf } from "../draft.js";
 import { _ } from "../i18n.js";
 import { gallery } from "../pictures.js";
 
+const editsByProject = new Map(); // each by note, so that a redrawn list keeps what is being typed
+
 export async function projectView(project, page, signal) {
   const draft = draftOf(project);
   const reply = composer(draft, signal);
   const [title, list, addressee] = [el(".title"), el(".scroller"), el(".addressee")];
-  const edits = new Map(); // by note, so that a redrawn list keeps what is being typed
+  const edits = editsByProject.get(project) ?? new Map();
+  editsByProject.set(project, edits);
   let recipient = null;
 
   const empty = button("quiet", _("Empty the queue"), async () => {
@@ -26,22 +29,43 @@ export async function projectView(project, page, signal) {
     queued.length > 0 && el("h2", _("Queued")),
     queued.map((note, index) => queuedNote(note, index, agents, edits)),
     sent.length > 0 && el("h2", _("Handed to the client")),
-    sent.map((note) => card(note, "", button("quiet", _("Send again"), () => call("POST", `notes/${note.id}/again`)))),
+    sent.map((note) =>
+      card(
+        note,
+        "",
+        button("quiet", _("Send again"), () => call("POST", `notes/${note.id}/again`)),
+      ),
+    ),
   ]);
   const drawAddressee = redrawing(addressee, (agents) => {
     if (!agents.some((agent) => agent.id === recipient)) recipient = null;
     const choices = [["", _("Decide later")], ...agents.map((agent) => [agent.id, agent.label])];
-    return agents.length > 1 && el("label", _("For"), select(_("For"), choices, recipient ?? "", (id) => (recipient = id || null)));
+    return (
+      agents.length > 1 &&
+      el(
+        "label",
+        _("For"),
+        select(_("For"), choices, recipient ?? "", (id) => (recipient = id || null)),
+      )
+    );
   });
 
   const refresh = serialised(async () => {
     const { stamp } = draft;
     const board = await get("notes", { project });
-    drawTitle(board.name, board.agents.map((agent) => agent.label));
+    drawTitle(
+      board.name,
+      board.agents.map((agent) => agent.label),
+    );
     drawList(board.queued, board.sent, board.agents);
     drawAddressee(board.agents);
     empty.hidden = !board.queued.length;
     draft.offer(board.draft, stamp);
+    for (const [id, text] of edits) {
+      if (board.queued.some((note) => note.id === id)) continue;
+      edits.delete(id); // it went out while it was being edited, so the new words become the next note
+      draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n\n") });
+    }
   });
   await refresh();
   signal.throwIfAborted();
@@ -90,13 +114,16 @@ function queuedNote(note, index, agents, edits) {
       fill(shown, before);
     };
     const save = async () => {
-      edits.delete(note.id);
       await call("PATCH", address, { text: field.value });
       cancel();
     };
-    fill(shown, field, el(".buttons", el("span.facts"), button("quiet", _("Cancel"), cancel), button("primary", _("Save"), save)));
+    fill(
+      shown,
+      field,
+      el(".buttons", el("span.facts"), button("quiet", _("Cancel"), cancel), button("primary", _("Save"), save)),
+    );
     return field;
   }
-  if (edits.has(note.id)) edit();
+  if (edits.has(note.id) && edits.get(note.id) !== note.text) edit();
   return shown;
 }

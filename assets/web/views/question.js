@@ -2,7 +2,7 @@
 import { call, get } from "../api.js";
 import { choices } from "../choices.js";
 import { composer } from "../composer.js";
-import { button, copy, el, facts, header, redrawing, serialised } from "../dom.js";
+import { attempt, button, copy, el, facts, header, redrawing, serialised } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { fileList } from "../files.js";
 import { _, ngettext } from "../i18n.js";
@@ -23,7 +23,12 @@ export async function questionView(id, page, signal) {
     picks.sync();
     dismiss.disabled = isGuarded;
   });
-  const [message, title, answer, notice] = [el("article.message"), el(".title"), el(".answers"), el(".notice", { role: "status" })];
+  const [message, title, answer, notice] = [
+    el("article.message"),
+    el(".title"),
+    el(".answers"),
+    el(".notice", { role: "status" }),
+  ];
   const historyLink = "#history?" + new URLSearchParams({ project: standing.question.project });
 
   const post = (what, data) => call("POST", `${address}/${what}`, data);
@@ -32,10 +37,21 @@ export async function questionView(id, page, signal) {
     await post("answer", { reply: draft.value, outcome: "dismissed" });
     page.moveOn();
   });
-  const copyAll = button("quiet", _("Copy"), async () => copy((await get(address + "/message", { render: false })).markdown));
-  const scroller = el(".scroller", earlier(asked, historyLink), report(asked), message, fileList(id, asked.files), answer);
+  const copyAll = button("quiet", _("Copy"), async () => copy(await get(address + "/markdown")));
+  const scroller = el(
+    ".scroller",
+    earlier(asked, historyLink),
+    report(asked),
+    message,
+    fileList(id, asked.files),
+    answer,
+  );
 
-  const drawTitle = redrawing(title, (status, name, details) => [el("i.dot." + status), el("h1", name), el("span.facts", details)]);
+  const drawTitle = redrawing(title, (status, name, details) => [
+    el("i.dot." + status),
+    el("h1", name),
+    el("span.facts", details),
+  ]);
   const drawAnswer = redrawing(answer, (notes, given, who) => [
     notes.map((note) => said(_("Note that went with this call"), note)),
     given && said(_("Answered by {who}", { who }), given),
@@ -68,16 +84,26 @@ export async function questionView(id, page, signal) {
     if (standing.question.asked_at !== before.asked_at) return page.reload(); // another inbox answers here now
     draw(stamp);
     // Asked again, it may list other files.
-    if (standing.question.times_asked !== before.times_asked && String((await get(address)).files) !== String(asked.files)) page.reload();
+    if (
+      standing.question.times_asked !== before.times_asked &&
+      String((await get(address)).files) !== String(asked.files)
+    )
+      page.reload();
   });
 
-  showHtml(message, asked.html);
-  if (!asked.is_whole) message.append(el("p.loading", _("Loading the rest…")));
+  let excerpt;
+  function showMessage(given) {
+    excerpt = given;
+    showHtml(message, given.html);
+    if (given.next_length) message.append(el("p.loading", _("Loading the rest…")));
+  }
+  showMessage(asked.message);
   const loadRest = serialised(async () => {
-    if (asked.is_whole) return;
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // the first screen is painted
-    showHtml(message, (await get(address + "/message")).html);
-    asked.is_whole = true;
+    while (excerpt.next_length && !signal.aborted) {
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // what we have is painted
+      const longer = await get(address + "/message", { length: excerpt.next_length });
+      if (!signal.aborted) showMessage(longer);
+    }
   });
   draw(draft.stamp);
   document.addEventListener("keydown", picks.onKey, { signal });
@@ -92,14 +118,21 @@ export async function questionView(id, page, signal) {
     ],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
-    refresh: () => Promise.all([refresh(), loadRest()]),
+    refresh() {
+      attempt(loadRest)();
+      return refresh();
+    },
     isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing.question) && draft.isEmpty,
   };
 }
 
 function actionsFor(question, post) {
   if (!isOpen(question)) {
-    return { label: _("Queue note"), placeholder: _("Add something for the agent's next call"), send: (reply) => post("note", { reply }) };
+    return {
+      label: _("Queue note"),
+      placeholder: _("Add something for the agent's next call"),
+      send: (reply) => post("note", { reply }),
+    };
   }
   const queue = question.status === "unawaited" && question.project !== "";
   return {
@@ -117,8 +150,18 @@ function earlier({ earlier: count, last_delivery: time }, href) {
 
 function report({ original_task, intention, task_complete }) {
   const complete = task_complete === null ? "" : task_complete ? _("Yes") : _("No");
-  const given = [[_("Task"), original_task], [_("Next"), intention], [_("Task complete"), complete]].filter(([, text]) => text);
-  return given.length > 0 && el("dl.report", given.map(([label, text]) => [el("dt", label), el("dd", text)]));
+  const given = [
+    [_("Task"), original_task],
+    [_("Next"), intention],
+    [_("Task complete"), complete],
+  ].filter(([, text]) => text);
+  return (
+    given.length > 0 &&
+    el(
+      "dl.report",
+      given.map(([label, text]) => [el("dt", label), el("dd", text)]),
+    )
+  );
 }
 
 function said(label, { words, images }) {

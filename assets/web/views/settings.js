@@ -12,9 +12,20 @@ export function settingsView() {
   const choice = (label, ...rest) => row(label, select(label, ...rest));
 
   const draw = redrawing(form, ({ theme, language, font_size, sound, problems }) => {
-    const themes = [["system", _("System")], ["light", _("Light")], ["dark", _("Dark")]];
-    const languages = [["auto", _("System")], ["en", "English"], ["zh_CN", "简体中文"], ["zh_TW", "繁體中文"]];
-    const sizes = [...new Set([...FONT_SIZES, font_size])].sort((one, other) => one - other).map((size) => [size, String(size)]);
+    const themes = [
+      ["system", _("System")],
+      ["light", _("Light")],
+      ["dark", _("Dark")],
+    ];
+    const languages = [
+      ["auto", _("System")],
+      ["en", "English"],
+      ["zh_CN", "简体中文"],
+      ["zh_TW", "繁體中文"],
+    ];
+    const sizes = [...new Set([...FONT_SIZES, font_size])]
+      .sort((one, other) => one - other)
+      .map((size) => [size, String(size)]);
     const soundLabel = _("Play a sound for a new question");
     const onchange = attempt(({ target }) => change({ sound: target.checked }));
     return [
