@@ -13,6 +13,7 @@ from supervisor import attend
 
 async def ask(desk: Desk, caller: Caller, arguments: Mapping[str, Any], heartbeat: Heartbeat | None = None) -> Handover:
     """Ask or resume, and wait. Whoever writes the result out then calls `desk.settle`."""
+    attend.refuse_reviewer()
     await desk.catch_up()
     if token := resume_token(arguments):
         call = desk.resume(caller, token)
@@ -23,7 +24,7 @@ async def ask(desk: Desk, caller: Caller, arguments: Mapping[str, Any], heartbea
     log.debug(
         "question %d %s by %s, soft timeout %g s", call.question, how, caller.client.label, caller.client.soft_timeout
     )
-    attend.attend(call.question)
+    attend.attend(desk, call.question)
     return await desk.wait(call, first_call=not token, heartbeat=heartbeat)
 
 

@@ -59,6 +59,7 @@ class ReplyArea(QWidget):
         self.reshaped.connect(self._notices.settle)
         self.supervision.reshaped.connect(self.reshaped)
         self.supervision.offered.connect(self.composer.box.add_line)
+        self.supervision.complained.connect(self.complain)
         parts = (self.queue, self.choices, self.supervision, self._notices, self.composer, self.canned)
         self.rows = column(*parts, spacing=10, margins=(20, 4, 20, 10), stretch=self.composer)
         self.setLayout(self.rows)
@@ -169,7 +170,7 @@ class ReplyArea(QWidget):
         self.rows.setSpacing(5 if compact else 10)
 
     def wanted_height(self, width: int) -> int:
-        for part in (self.composer, self.choices, self._notices):
+        for part in (self.composer, self.choices, self.supervision, self._notices):
             part.updateGeometry()
         self.rows.invalidate()
         wraps = self.rows.hasHeightForWidth()
