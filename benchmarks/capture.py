@@ -45,11 +45,11 @@ class _Bench:
 
         self.qt, self.store = application.start_qt(), Store()
         self._keeper = application.Housekeeper(self.store, Presence(self.store, "window"))
-        self.window = self._keeper.start()
-        sys.excepthook = sys.__excepthook__
         self._asker = Presence(self.store, "server")
         call = calls.open_question(self.store, self._asker.id, Caller(clients.terminal(), str(ROOT)), Request("Look"))
         self.question = call.question
+        self.window = self._keeper.start()
+        sys.excepthook = sys.__excepthook__
         self.watch(self.window.refresh, self.window.isActiveWindow)
 
     def watch(self, action, is_done, linger=0.4):

@@ -3,7 +3,7 @@
 import sys
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QMouseEvent, QPaintEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from feedback_ui.annotate import flatten
@@ -81,6 +81,17 @@ class Overlay(QWidget):
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
         self.create()
+        if QGuiApplication.platformName() == "xcb":
+            self._claim_memory()
+
+    def _claim_memory(self) -> None:
+        """The first write to a screenful of shared memory is slow, so it is done while our window still fades."""
+        store = self.backingStore()
+        store.resize(self.size())
+        store.beginPaint(self.rect())
+        with QPainter(store.paintDevice()) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.black)
+        store.endPaint()
 
     @property
     def has_region(self) -> bool:

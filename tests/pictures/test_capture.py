@@ -9,8 +9,8 @@ from settings import file, paths
 from tests.harness.waiting import until
 from tests.pictures.scenes import (
     BLACK,
-    RED,
     HINT,
+    RED,
     colours,
     draft,
     drag,
