@@ -30,6 +30,9 @@ export function select(label, choices, value, onchange) {
   return el("select", { ariaLabel: label, onchange: attempt((event) => onchange(event.target.value)) }, options);
 }
 
+/** Resolves once what is in the document has been painted. In a hidden tab, that waits until it is shown. */
+export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 export const facts = (...parts) => parts.filter(Boolean).join("  ·  ");
 
 /** A function that rebuilds `element` only when its data has changed, so that focus, clicks and selections survive. */

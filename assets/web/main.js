@@ -5,7 +5,7 @@
 import { signIn } from "./api.js";
 import { callAttention } from "./attention.js";
 import { connect } from "./connection.js";
-import { el, fill } from "./dom.js";
+import { el, fill, painted } from "./dom.js";
 import { catchUp } from "./draft.js";
 import { _, language } from "./i18n.js";
 import { linkTo, sidebar } from "./sidebar.js";
@@ -49,7 +49,9 @@ async function show(hash) {
   side.draw(snapshot, view.target);
   view.focus?.();
   if (isStart && view.isSpent?.(true)) newcomer = waitingIn(snapshot)[0];
-  if (!giveWay() && view.refresh !== page.reload) refresh(); // a snapshot may have come while it loaded
+  if (giveWay() || view.refresh === page.reload) return;
+  await painted();
+  if (!signal.aborted) refresh(); // a snapshot may have come while it loaded
 }
 
 function go(hash) {

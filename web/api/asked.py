@@ -18,8 +18,8 @@ from web.api.drafting import as_sent
 from web.operation import Id, Operations
 
 api = Operations()
-_FIRST_SCREEN = 2_500  # characters
-_GROWTH = 50
+_FIRST_SCREEN = 2_000  # characters
+_GROWTH = 64
 _PICTURE_SIDE = 2_000
 
 

@@ -2,7 +2,7 @@
 import { call, get } from "../api.js";
 import { choices } from "../choices.js";
 import { composer } from "../composer.js";
-import { attempt, button, copy, el, facts, header, redrawing, serialised } from "../dom.js";
+import { attempt, button, copy, el, facts, header, painted, redrawing, serialised } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { fileList } from "../files.js";
 import { _, ngettext } from "../i18n.js";
@@ -100,7 +100,7 @@ export async function questionView(id, page, signal) {
   showMessage(asked.message);
   const loadRest = serialised(async () => {
     while (excerpt.next_length && !signal.aborted) {
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))); // what we have is painted
+      await painted();
       const longer = await get(address + "/message", { length: excerpt.next_length });
       if (!signal.aborted) showMessage(longer);
     }
