@@ -26,8 +26,3 @@ _COMMANDS = {
 
 def command(settings: Supervisor) -> list[str]:
     return [*_COMMANDS[settings.preset], *(["--model", settings.model] if settings.model else []), *settings.arguments]
-
-
-def defuse(prompt: str) -> str:
-    """These agents replace @path in a prompt with that file."""
-    return prompt.replace("@", "\\@")

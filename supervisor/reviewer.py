@@ -29,7 +29,7 @@ async def review(store: Store, question: Question) -> Review:
         changed = ["Not known: the agent has no project on this machine."]
     else:
         changed = await asyncio.to_thread(changes.describe, question.project, request.files)
-    asked = prompt.write(store, question, request, changed, checked, settings.budget)
+    asked = prompt.write(store, question, request, changed, checked)
     try:
         async with asyncio.timeout(settings.timeout):
             verdict = verdicts.parse(await _ask(settings, asked), asked)
@@ -69,12 +69,10 @@ async def _ask(settings: Supervisor, asked: str) -> str:
         from supervisor import endpoint
 
         return await endpoint.complete(settings, asked)
-    command, given = (
-        (presets.command(settings), presets.defuse(asked)) if settings.preset else (settings.command, asked)
-    )
+    command = presets.command(settings) if settings.preset else settings.command
     said, complaints, variables = running.Output(_KEPT_BYTES), running.Output(_KEPT_BYTES), surroundings.for_reviewer()
     # Never in the project, whose hooks and configuration an agent would load, and which the agent under review writes.
-    if code := await running.run(command, paths.data_dir("reviewer"), variables, said, complaints, given):
+    if code := await running.run(command, paths.data_dir("reviewer"), variables, said, complaints, asked):
         text = complaints.text.strip() or said.text.strip()
         if key := variables.get(settings.key_variable):
             text = text.replace(key, "…")
