@@ -42,7 +42,7 @@ def region(name: str, screen: Image.Image, marks: Marks) -> Picture:
 
 def _comment(pin: Mark, frame: QRect) -> str:
     """For the agent, so not translated."""
-    if pin.points and not drawing.bounds(pin, frame).intersects(QRectF(frame)):
+    if pin.points and not QRectF(frame).contains(pin.start):
         return f"(outside the cropped image) {pin.text}"
     return pin.text
 

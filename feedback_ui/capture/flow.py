@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 
 from PIL import Image
@@ -47,24 +48,19 @@ class _Capture(QObject):
                 widget.hide()
                 if widget.windowType() not in (Qt.WindowType.ToolTip, Qt.WindowType.Popup):
                     self._hidden.append(widget)
-        wait = max(HIDING_MS, file.current().images.capture_delay * 1000)
-        shutter = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        shutter.timeout.connect(self._shoot)
-        shutter.start(wait)
-        QTimer.singleShot(wait - HIDING_MS, self, self._build_overlays)  # while there is nothing else to do
-
-    def _build_overlays(self) -> None:
-        screens = QGuiApplication.screens()
-        self._places = [Place(screen.geometry(), screen.devicePixelRatio()) for screen in screens]
-        self._picker = Picker(self, screens)
-        self._picker.finished.connect(self._finish)
+        QTimer.singleShot(max(0, file.current().images.capture_delay * 1000 - HIDING_MS), self, self._shoot)
 
     def _shoot(self) -> None:
+        """The shot is taken when our window has faded. The overlays are built meanwhile."""
+        screens, moment = QGuiApplication.screens(), time.monotonic() + HIDING_MS / 1000
+        self._places = [Place(screen.geometry(), screen.devicePixelRatio()) for screen in screens]
         # Under XWayland too: there, X shows only the windows of other X programs.
         if os.environ.get("WAYLAND_DISPLAY") or QGuiApplication.platformName().startswith("wayland"):
-            self._ask_portal(interactive=False)
+            QTimer.singleShot(HIDING_MS, self, lambda: self._ask_portal(interactive=False))
         else:
-            in_background(self, lambda: grab.grab(self._places), self._freeze, self._fail)
+            in_background(self, lambda: grab.grab(self._places, moment), self._freeze, self._fail)
+        self._picker = Picker(self, screens)
+        self._picker.finished.connect(self._finish)
 
     def _freeze(self, frozen: list[QImage]) -> None:
         assert self._picker

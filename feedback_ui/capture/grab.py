@@ -1,6 +1,7 @@
 """The pixels of each screen. Slow: for a background thread."""
 
 import sys
+import time
 from typing import NamedTuple
 
 import mss
@@ -27,11 +28,14 @@ class Place(NamedTuple):
     ratio: float
 
 
-def grab(places: list[Place]) -> list[QImage]:
-    """On X11, Windows and macOS."""
+def grab(places: list[Place], moment: float) -> list[QImage]:
+    """On X11, Windows and macOS, once `time.monotonic()` has reached `moment`."""
     try:
         with mss.MSS() as camera:
-            shots = [camera.grab(_monitor(place, camera.monitors)) for place in places]
+            monitors = [_monitor(place, camera.monitors) for place in places]
+            camera.grab(monitors[0])  # the first is the slow one, and there is time for it now
+            time.sleep(max(0, moment - time.monotonic()))
+            shots = [camera.grab(monitor) for monitor in monitors]
     except (mss.ScreenShotError, OSError) as error:
         raise CaptureError(_("The screen could not be captured ({reason}).").format(reason=error)) from error
     frozen = [QImage(shot.raw, shot.width, shot.height, QImage.Format.Format_RGB32) for shot in shots]

@@ -141,6 +141,18 @@ def test_one_escape_does_not_throw_away_marks(own_desktop, connect, store):
     assert RED in colours(attach_and_send(desktop, store, call)[0])
 
 
+def test_what_lies_under_the_toolbar_can_be_redacted(own_desktop, connect, store):
+    desktop = own_desktop(1000, 800)
+    call = connect().ask("Look at this")
+    desktop.wait_for_window("shop")
+    start_capture(desktop)
+    desktop.press("Return", "r")
+    until(lambda: colours(desktop.screenshot().crop((690, 770, 710, 775))) == {(255, 255, 255)})
+    drag(desktop, 700, 772, 700, 300)
+    drag(desktop, 600, 750, 700, 780)
+    assert colours(attach_and_send(desktop, store, call)[0].crop((600, 750, 700, 780))) == {BLACK}
+
+
 def test_a_pasted_picture_is_redacted_and_its_first_file_goes(own_desktop, connect, store):
     desktop, secret = own_desktop(), (1, 254, 3)
     picture = Image.new("RGB", (600, 400), "white")
