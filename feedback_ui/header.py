@@ -50,7 +50,7 @@ class Header(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         name, facts, dot = self._shown
-        room = QRectF(38, 0, min(each.x() for each in self._buttons if each.isVisible()) - 44, self.height() - 1)
+        room = QRectF(38, 0, min(each.x() for each in self._buttons if not each.isHidden()) - 44, self.height() - 1)
         with smooth_painter(self) as painter:
             painter.fillRect(QRect(0, self.height() - 1, self.width(), 1), theme.colour("border"))
             rounded(painter, QRectF(20, room.center().y() - 4, 8, 8), 4, dot)

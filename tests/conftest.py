@@ -9,7 +9,7 @@ import pytest
 
 from inbox import presence
 from inbox.store import Store, StoreError
-from settings import file, i18n
+from settings import file, i18n, log
 from tests.harness.desktop import Desktop
 from tests.harness.wire import Wire
 
@@ -59,6 +59,7 @@ def home(tmp_path, monkeypatch):
             presence.ask_to_stop(store, "web")
     except StoreError:
         pass  # the test broke the database, so nothing could start
+    assert [line for line in log.stored_lines() if "unexpected" in line] == []
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ import click
 from settings.product import DOCS
 
 NOTE = "<!-- Written by `uv run python -m tests.reference`. -->"
-SETTINGS_INTRO = """Settings are in one TOML file, which `handraise config path` names. Change them in the window (Ctrl+,), with
+SETTINGS_INTRO = """\
+Settings are in one TOML file, which `handraise config path` names. Change them in the window (Ctrl+,), with
 `handraise config set KEY VALUE`, or in an editor; a change holds at once in every process. A bad value is named with
 its key and line, and its default holds. If the file is not valid TOML, all defaults hold, and it is not overwritten.
 

@@ -1,6 +1,7 @@
 """The real server and the real window process, on a real X desktop."""
 
 import base64
+import contextlib
 import io
 import os
 import shlex
@@ -15,7 +16,7 @@ from PIL import Image
 
 from inbox import drafts, presence, questions
 from inbox.presence import Presence
-from settings import file
+from settings import file, log
 from settings.product import own_command
 from tests.harness import samples
 from tests.harness.desktop import Desktop
@@ -101,6 +102,16 @@ def test_a_window_that_dies_is_started_again_and_two_servers_share_it(desktop, c
     desktop.type("x")
     until(lambda: first.done() or second.done() or desktop.press("ctrl+Return"), pause=0.1)
     assert first.done() != second.done()
+
+
+def test_the_warm_window_waits_hidden_and_is_the_one_that_shows_the_question(desktop, connect, store):
+    wire = connect()
+    warm = psutil.Process(pid_of(store, "window"))
+    until(lambda: any("is up" in line for line in log.stored_lines()) and warm.cpu_percent(0.3) == 0)
+    assert desktop.windows() == []
+    wire.ask("Go?")
+    desktop.wait_for_window()
+    assert pid_of(store, "window") == warm.pid
 
 
 def test_the_window_is_no_descendant_of_the_server_and_outlives_it(desktop, connect, store):
@@ -221,7 +232,8 @@ def test_files_dragged_from_another_program_are_copied_never_moved(desktop, conn
     call = connect().ask("Show me")
     window = desktop.wait_for_window()
     command = [sys.executable, "-c", DRAG_SOURCE, project / "shot.png", project / "notes.md"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source, contextlib.ExitStack() as ending:
+        ending.callback(source.terminate)
         desktop.wait_for_window("Files")
         x, y, width, height = desktop.box(window)
         desktop.xdotool("mousemove", 100, 500, "mousedown", 1)
@@ -229,8 +241,7 @@ def test_files_dragged_from_another_program_are_copied_never_moved(desktop, conn
             desktop.xdotool("mousemove", x + width // 2 + step, y + height - 150, "sleep", 0.05)
         desktop.xdotool("mouseup", 1)
         assert source.stdout.readline() == "CopyAction\n"
-        source.terminate()
-    until(lambda: drafts.load(store, question_titled(store, "Show me").id).images)
+        until(lambda: drafts.load(store, question_titled(store, "Show me").id).images)
     desktop.wait_for_window()
     assert send(desktop, call).startswith("[answered]\nText:\nnotes.md\n\nImage 1")
 
@@ -240,7 +251,7 @@ def test_with_attention_notify_there_is_a_notification_a_sound_and_no_window(des
     for program in ("notify-send", "paplay"):
         (tmp_path / program).write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/{program}.got\n')
         (tmp_path / program).chmod(0o755)
-    connect("<b>agent</b>", env={"PATH": str(tmp_path)}).ask("Private words")
+    connect(name="<b>agent</b>", env={"PATH": str(tmp_path)}).ask("Private words")
     told, played = (
         until(lambda got=tmp_path / f"{name}.got": got.exists() and got.read_text())
         for name in ("notify-send", "paplay")
@@ -252,10 +263,12 @@ def test_with_attention_notify_there_is_a_notification_a_sound_and_no_window(des
 
 
 def test_the_tray_icon_shows_a_count_and_brings_the_window_back(x_server, connect, home):
-    assert shutil.which("stalonetray"), "needs the Debian package stalonetray"
+    assert shutil.which("trayer"), "needs the Debian package trayer"
     with Desktop(1200, 800) as own:
         environment = {"DISPLAY": own.name, "HOME": str(home), "PATH": os.environ["PATH"]}
-        with subprocess.Popen(["stalonetray", "--geometry", "1x1+0+0", "-i", "48"], env=environment) as tray:
+        with subprocess.Popen(
+            ["trayer", "--edge", "top", "--align", "left", "--height", "48"], env=environment
+        ) as tray:
             try:
                 until(lambda: own.x.get_selection_owner(own.x.get_atom("_NET_SYSTEM_TRAY_S0")))
                 connect(env={"DISPLAY": own.name}).ask("Go?")
