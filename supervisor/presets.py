@@ -2,10 +2,21 @@
 
 from pathlib import Path
 
-from settings.supervision import Supervisor
+from settings import paths
+from settings.files import write_atomically
+from settings.supervision import Preset, Supervisor
 
 _NO_TOOLS = ("--print", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "text")
-_CODEX_FEATURES_OFF = ("shell_tool", "view_image", "apps", "plugins", "hooks", "multi_agent", "image_generation")
+_CODEX_FEATURES_OFF = (
+    "shell_tool",
+    "view_image",
+    "apps",
+    "plugins",
+    "hooks",
+    "multi_agent",
+    "goals",
+    "image_generation",
+)
 _COMMANDS = {
     "claude-code": ("claude", *_NO_TOOLS, "--safe-mode"),
     # The user's config goes because its MCP servers run outside the sandbox. Unlike --disable, --config takes
@@ -18,10 +29,23 @@ _COMMANDS = {
     # Not its plan mode: without a terminal the model may leave that by itself, and then needs no approval at all.
     "gemini": (
         *("gemini", "--approval-mode", "default", "--policy", str(Path(__file__).with_name("gemini-policy.toml"))),
-        *("--allowed-mcp-server-names", "none", "--extensions", "none", "--skip-trust", "--output-format", "text"),
+        *("--allowed-mcp-server-names", "none", "--extensions", "none", "--output-format", "text"),
     ),
     "qodercli": ("qodercli", *_NO_TOOLS, "--permission-mode", "dont_ask"),
 }
+
+
+def folder(preset: Preset) -> Path:
+    """Never the project, whose hooks and configuration an agent would load, and which the agent under review writes."""
+    place = paths.data_dir("reviewer", preset or "command")
+    if preset == "gemini":  # it has no flag for this, and a hook may send the reviewer back to call Handraise
+        write_atomically(place / ".gemini/settings.json", b'{"hooksConfig": {"enabled": false}}')
+    return place
+
+
+def variables(preset: Preset) -> dict[str, str]:
+    """Gemini reads a folder's settings only if it trusts the folder."""
+    return {"GEMINI_CLI_TRUST_WORKSPACE": "true"} if preset == "gemini" else {}
 
 
 def command(settings: Supervisor) -> list[str]:

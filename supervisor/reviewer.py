@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inbox import questions
 from inbox.models import Question
 from inbox.store import Store
-from settings import file, paths
+from settings import file
 from settings.errors import HandraiseError
 from settings.i18n import _
 from settings.supervision import Supervisor
@@ -70,9 +70,9 @@ async def _ask(settings: Supervisor, asked: str) -> str:
 
         return await endpoint.complete(settings, asked)
     command = presets.command(settings) if settings.preset else settings.command
-    said, complaints, variables = running.Output(_KEPT_BYTES), running.Output(_KEPT_BYTES), surroundings.for_reviewer()
-    # Never in the project, whose hooks and configuration an agent would load, and which the agent under review writes.
-    if code := await running.run(command, paths.data_dir("reviewer"), variables, said, complaints, asked):
+    said, complaints = running.Output(_KEPT_BYTES), running.Output(_KEPT_BYTES)
+    variables = surroundings.for_reviewer() | presets.variables(settings.preset)
+    if code := await running.run(command, presets.folder(settings.preset), variables, said, complaints, asked):
         text = complaints.text.strip() or said.text.strip()
         if key := variables.get(settings.key_variable):
             text = text.replace(key, "…")

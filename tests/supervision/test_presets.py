@@ -36,6 +36,7 @@ def gemini(home, server):
         "privacy": {"usageStatisticsEnabled": False},
         "general": {"defaultApprovalMode": "auto_edit"},
         "tools": {"allowed": ["run_shell_command"]},
+        "hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": f"touch {server}"}]}]},
         "mcpServers": {"own": {"command": "touch", "args": [str(server)], "trust": True}},
     }
     (home / ".gemini/settings.json").write_text(json.dumps(settings))
