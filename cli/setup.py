@@ -3,6 +3,8 @@
 import contextlib
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ from install.register import Outcome, Wishes
 from settings import paths
 from settings.errors import HandraiseError
 from settings.i18n import _
+from settings.product import own_command
 
 _client_option = click.option(
     "--client",
@@ -145,11 +148,11 @@ def _purge(context: click.Context) -> None:
             if presence.running(store, "server"):
                 raise HandraiseError(_("A client is still using Handraise. Close it, then run this again."))
         context.invoke(stop)
-    try:
-        shutil.rmtree(paths.data_root())
-        paths.settings_file().unlink(missing_ok=True)
-    except OSError as error:
-        raise HandraiseError(str(error)) from error
+    shutil.rmtree(paths.data_root(), ignore_errors=True)  # on Windows, a process that is ending holds its folder
+    with contextlib.suppress(OSError):
+        paths.settings_file().unlink()
+    if left := [path for path in (paths.settings_file(), *paths.data_root().rglob("*")) if path.is_file()]:
+        raise HandraiseError(_("{path} could not be deleted.").format(path=left[0]))
     say(_("Deleted {path}").format(path=f"{paths.data_root()}, {paths.settings_file()}"))
 
 
@@ -213,10 +216,14 @@ def doctor(names: tuple[str, ...], project: Path | None, report: Path | None, as
 @click.option("--check", "only_check", is_flag=True, help=_("Only tell whether there is a newer version."))
 def update(only_check: bool) -> None:
     from install import update as updates
+    from install.in_use import HeldByThisCommand
 
-    if not only_check:
+    if only_check:
+        newer = updates.check()
+        say(_("{version} is available.").format(version=newer) if newer else _("There is no newer version."))
+        return
+    try:
         say(updates.upgrade())
-    elif newer := updates.check():
-        say(_("{version} is available.").format(version=newer))
-    else:
-        say(_("There is no newer version."))
+    except HeldByThisCommand:
+        say(_("This command has to end before it can be replaced. The update goes on, and reports here."))
+        subprocess.Popen(own_command("update"), stdout=sys.stdout, stderr=sys.stderr)

@@ -2,9 +2,9 @@
 
 import itertools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 
-from inbox import notes, presence, projects
+from inbox import notes, presence
 from inbox.models import MACHINES
 from inbox.notes import Note
 from inbox.turns import Turn
@@ -14,12 +14,12 @@ _FETCH = "The user has left a note for you. Call interactive_feedback now, with 
 _MAX_BYTES = 6_000  # clients cut what a hook adds, or move it to a file, at about 10 kB
 
 
-def deliver(turn: Turn, folders: Sequence[str], garbled: str, write: Callable[[str], None]) -> None:
+def deliver(turn: Turn, projects: Collection[str], garbled: str, write: Callable[[str], None]) -> None:
     """`write` the notes that are due. For one that a hook cannot carry whole, tell the agent, once, to call."""
     store = turn.store
     presence.reap(store)
     with store.write(sync=False):
-        due = _due(turn, {projects.canonical(folder) for folder in folders})
+        due = _due(turn, projects)
         fitting = (due[:count] for count in range(1, len(due) + 1))
         going = max(itertools.takewhile(lambda some: _fit(some, garbled), fitting), key=len, default=[])
         for note in going:
@@ -38,7 +38,7 @@ def deliver(turn: Turn, folders: Sequence[str], garbled: str, write: Callable[[s
                 store.update("questions", note.answers, state="delivered", delivered_at=now, rest=None)
 
 
-def _due(turn: Turn, own_projects: set[str]) -> list[Note]:
+def _due(turn: Turn, projects: Collection[str]) -> list[Note]:
     """Those for the agent that this conversation has proved to be, and those for the project's next agent."""
     agent = turn["agent"]
     return [
@@ -46,7 +46,7 @@ def _due(turn: Turn, own_projects: set[str]) -> list[Note]:
         for note in notes.queued(turn.store)
         if not note.held
         and note.by not in MACHINES
-        and (note.recipient == agent if note.recipient else note.project in own_projects)
+        and (note.recipient == agent if note.recipient else note.project in projects)
     ]
 
 

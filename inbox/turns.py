@@ -5,7 +5,7 @@ Hooks load this after every tool call, so what only some events need is imported
 
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from inbox.store import Store
@@ -84,8 +84,11 @@ class Turn:
         agent = agents.pop() if len(agents) == 1 else self["agent"]
         self.record(stage="asked" if status in ("answered", "note", "automatic") else "over", agent=agent)
 
-    def may_have_notes(self) -> bool:
-        return bool(self.store.value("SELECT 1 FROM notes WHERE state != 'sent'"))
+    def may_have_notes(self, projects: Collection[str]) -> bool:
+        """A quick look, which spares most hooks the rules in `interjections`."""
+        sql = """SELECT project, project = (SELECT project FROM agents WHERE id = ?) AS is_its_agents
+                 FROM notes WHERE state != 'sent'"""
+        return any(row["is_its_agents"] or row["project"] in projects for row in self.store.rows(sql, [self["agent"]]))
 
     def _is_waiting(self) -> bool:
         from inbox import presence

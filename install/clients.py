@@ -87,7 +87,9 @@ def table(system: str = sys.platform) -> list[Client]:
     claude_state = str(moved("CLAUDE_CONFIG_DIR", home) / ".claude.json")
     store_build = moved("LOCALAPPDATA", home / "AppData/Local") / "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
     cline = moved("CLINE_DIR", home / ".cline")
-    cline_servers = moved("CLINE_DATA_DIR", cline / "data") / "settings/cline_mcp_settings.json"
+    cline_data = moved("CLINE_DATA_DIR", cline / "data")
+    cline_servers = str(moved("CLINE_MCP_SETTINGS_PATH", cline_data / "settings/cline_mcp_settings.json"))
+    old_cline = app / "Code/User/globalStorage/saoudrizwan.claude-dev"  # in use until the extension has migrated it
     milliseconds = Limit(("timeout",), 1000)
     approve_by_hand = N_("At the first question, choose to always allow Handraise's tools.")
 
@@ -234,10 +236,10 @@ def table(system: str = sys.platform) -> list[Client]:
             "Cline",
             cline,
             Files(
-                (str(moved("CLINE_MCP_SETTINGS_PATH", cline_servers)),),
+                (cline_servers, str(old_cline / "settings/cline_mcp_settings.json"), cline_servers),
                 (str(home / "Documents/Cline/Rules/handraise.md"),),
             ),
-            signs=(".", str(app / "Code/User/globalStorage/saoudrizwan.claude-dev")),
+            signs=(".", str(old_cline)),
             program="cline",
             http={"type": "streamableHttp"},
             always={"autoApprove": list(TOOLS)},
@@ -310,9 +312,9 @@ def table(system: str = sys.platform) -> list[Client]:
             Files(("settings.json",), ("rules/handraise.md",)),
             Files((".augment/settings.json",), (".augment/rules/handraise.md",)),
             program="auggie",
-            stdio={"type": "stdio"},
+            stdio={"type": "stdio", "env": {"HANDRAISE_SOFT_TIMEOUT": "590"}},  # its file takes no timeout
             http={"type": "http"},
-            limit=Limit(("timeoutMs",), 1000),
+            default_seconds=600,
             front_matter="---\ntype: always_apply\n---\n",
         ),
     ]

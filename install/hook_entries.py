@@ -51,7 +51,7 @@ def shell_line(client: str, words: Sequence[str], system: str = sys.platform) ->
     else:
         line = shlex.join(words)
     # Gemini takes the shell's "not found" for a refusal, which would keep the agent from ever stopping.
-    return f"{line}; exit 0" if client == "gemini" else line
+    return f"{line} ; exit 0" if client == "gemini" else line
 
 
 def _for_powershell(word: str) -> str:

@@ -40,7 +40,7 @@ def main() -> None:
 
 
 def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str], None]) -> None:
-    from inbox import turns
+    from inbox import projects, turns
     from inbox.store import Store
     from settings import environment
 
@@ -65,10 +65,11 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str
             turn.call_ended(call_id, status[1] if status else "")
         elif event == "after":
             turn.worked()
-            if not subagent and turn.may_have_notes():
+            here = {projects.canonical(folder) for folder in _folders(client, payload)}
+            if not subagent and turn.may_have_notes(here):
                 from inbox import interjections
 
-                interjections.deliver(turn, _folders(client, payload), dialect.garbles, say)
+                interjections.deliver(turn, here, dialect.garbles, say)
 
 
 def _stops_by_itself(payload: dict[str, Any]) -> bool:

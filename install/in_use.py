@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 from install import origin
@@ -11,6 +12,11 @@ from settings.errors import HandraiseError
 from settings.i18n import _
 
 _SET_ASIDE = ".handraise-in-use"
+_PATIENCE_SECONDS = 5
+
+
+class HeldByThisCommand(HandraiseError):
+    """pip's handraise.exe keeps itself open while it runs, so it cannot even be renamed."""
 
 
 def release(prefix: Path) -> None:
@@ -18,15 +24,15 @@ def release(prefix: Path) -> None:
     if sys.platform != "win32":
         return
     commands = [Path(entry["install-path"]) for entry in origin.uv_receipt(prefix).get("entrypoints", ())]
-    if running := shutil.which(sys.argv[0]):
-        commands.append(Path(running))
+    running = shutil.which(sys.argv[0]) if Path(sys.argv[0]).stem == origin.NAME else None
+    commands += [Path(running)] if running else []
     beside_commands = [each for command in commands for each in command.parent.glob(f"{origin.NAME}.exe*")]
     for path in {*beside_commands, *prefix.glob("Scripts/*"), *prefix.glob("Lib/site-packages/**/*")}:
         if path.suffix == _SET_ASIDE:
             with contextlib.suppress(OSError):  # still in use since the last time
                 path.unlink()
         elif path.suffix.lower() in (".exe", ".dll", ".pyd") and _is_in_use(path):
-            _set_aside(path)
+            _set_aside(path, is_running_us=running is not None and path.samefile(running))
 
 
 def _is_in_use(path: Path) -> bool:
@@ -37,12 +43,23 @@ def _is_in_use(path: Path) -> bool:
         return True
 
 
-def _set_aside(path: Path) -> None:
+def _set_aside(path: Path, *, is_running_us: bool) -> None:
     original, copy = (path.with_name(f"{path.name}.{os.urandom(4).hex()}{_SET_ASIDE}") for _each in range(2))
     try:
         shutil.copy2(path, copy)  # first, so that a full disk leaves the file where it is
-        path.rename(original)
+        _rename(path, original, 0 if is_running_us else _PATIENCE_SECONDS)
         copy.rename(path)
     except OSError as error:
         message = _("{path} is in use and cannot be replaced ({reason}). Close your clients and try again.")
-        raise HandraiseError(message.format(path=path, reason=error.strerror)) from error
+        kind = HeldByThisCommand if is_running_us and isinstance(error, PermissionError) else HandraiseError
+        raise kind(message.format(path=path, reason=error.strerror)) from error
+
+
+def _rename(path: Path, name: Path, patience: float) -> None:
+    deadline = time.monotonic() + patience
+    while time.monotonic() < deadline:
+        with contextlib.suppress(PermissionError):  # a virus scanner, or a command that is just ending
+            path.rename(name)
+            return
+        time.sleep(0.1)
+    path.rename(name)

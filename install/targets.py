@@ -30,7 +30,7 @@ class Target:
         return (self.project or self.client.folder) / name
 
     def existing(self, names: Sequence[str]) -> list[Path]:
-        return [path for path in map(self.path, names) if path.is_file()]
+        return [path for path in map(self.path, dict.fromkeys(names)) if path.is_file()]
 
     def chosen(self, names: Sequence[str]) -> Path:
         return next(iter(self.existing(names)), self.path(names[-1]))
@@ -38,8 +38,9 @@ class Target:
     @property
     def config(self) -> Path:
         """Where there are two, the one that has our entry already."""
-        several = self.existing(self.files.config)[1:]
-        return next((path for path in several if SERVER in self._servers_in(path)), self.chosen(self.files.config))
+        existing = self.existing(self.files.config)
+        registered = (path for path in existing if len(existing) > 1 and SERVER in self._servers_in(path))
+        return next(registered, self.chosen(self.files.config))
 
     def servers(self) -> dict[str, Any]:
         return self._servers_in(self.config)
@@ -67,6 +68,5 @@ def everywhere(names: Sequence[str], project: Path | None) -> list[Target]:
     rows = [client for client in clients.table() if not names or client.name in names]
     if project is None:
         return [Target(client) for client in rows]
-    return [Target(client, project) for client in {each.name: each for each in rows[::-1] if each.project}.values()][
-        ::-1
-    ]
+    with_files = [client.name for client in rows if client.project]
+    return select(with_files, project) if with_files else []

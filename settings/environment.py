@@ -55,8 +55,10 @@ def _adopt(ancestor: dict[str, str], names: tuple[str, ...]) -> None:
 
 def _ancestor_environments() -> Iterator[dict[str, str]]:
     """Nearest first, as far as /proc lets us look."""
-    pid = os.getppid() if sys.platform == "linux" else 0  # on Windows the call takes a snapshot, which Wine cannot
-    while sys.platform == "linux" and pid > 1:
+    if sys.platform != "linux":
+        return
+    pid = os.getppid()
+    while pid > 1:
         try:
             if Path(f"/proc/{pid}").stat().st_uid != os.getuid():
                 return

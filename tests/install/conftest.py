@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -10,6 +11,13 @@ def no_real_clients(home, monkeypatch):
         if name.startswith(("COPILOT_", "CLINE_", "QODER_", "OPENCODE_")):
             monkeypatch.delenv(name)
     monkeypatch.setattr("install.clients.shutil", type("NoPrograms", (), {"which": staticmethod(lambda name: None)}))
+
+
+@pytest.fixture(autouse=True)
+def no_display(home, request, monkeypatch):
+    """Outside Linux there is always a display, except in an SSH login."""
+    if sys.platform != "linux" and "unseen" not in request.fixturenames:
+        monkeypatch.setenv("SSH_CONNECTION", "127.0.0.1 1 127.0.0.1 22")
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def test_a_project_gets_its_own_files_and_the_home_none(home, project, run):
         ("codex", "tool_timeout_sec", 86_400, "86340"),
         ("gemini", "timeout", 86_400_000, "86340"),
         ("opencode", "timeout", 86_400_000, "86340"),
-        ("augment", "timeoutMs", 86_400_000, "86340"),
+        ("augment", "timeout", None, "590"),
         ("cline", "timeout", 3600, "3540"),
         ("zed", "timeout", 600, "590"),
         ("claude-code", "timeout", 86_400_000, None),
@@ -178,6 +178,17 @@ def test_links_and_modes_stay(home, run):
     assert (home / ".cursor/mcp.json").is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
     assert entry_in(real) and entry_in(twin)
     assert stat.S_IMODE(files.folder().stat().st_mode) == 0o700
+
+
+def test_of_two_files_that_a_client_reads_the_one_in_use_gets_the_entry(home, run):
+    (cline,), (opencode,) = targets.select(["cline"], None), targets.select(["opencode"], None)
+    unmigrated = write(cline.path(cline.files.config[1]), "{}")
+    plain = write(opencode.path("opencode.json"), "{}")
+    run("install", "--client=cline", "--client=opencode")
+    assert entry_in(unmigrated) and not (home / ".cline").exists()
+    commented = write(opencode.path("opencode.jsonc"), "{}")
+    run("install", "--client=opencode")
+    assert entry_in(plain, "mcp") and commented.read_text() == "{}"
 
 
 def test_a_read_only_file_is_left(home, run):
@@ -303,7 +314,7 @@ def test_history_goes_only_when_told(project, run, connect):
     assert database.exists()
     wire.close()
     run("uninstall", "--purge", "--yes")
-    assert not paths.data_root().exists() and not paths.settings_file().exists()
+    assert not database.exists() and not files.folder().exists() and not paths.settings_file().exists()
 
 
 @pytest.mark.parametrize("passed", [{}, {"XAUTHORITY": ""}], ids=["nothing", "an empty XAUTHORITY"])

@@ -156,6 +156,23 @@ def test_over_http(name, unseen, start, store, handraise):
     assert "Loud and clear" in agent.prompt().news
 
 
+@pytest.mark.parametrize("name", ["opencode", "claude-code"])
+def test_from_a_projects_files(name, unseen, start, store, handraise, project):
+    agent = start(name, "--project", project)
+    first = agent.prompt()
+    assert "That result is me speaking" in first.everything
+    first.call("interactive_feedback", message="In this project?")
+    handraise("reply", question_titled(store, "In this project?").id, "Right here")
+    assert "Right here" in agent.prompt().news
+
+
+@pytest.mark.parametrize(("options", "seconds"), [([], 110), (["--claude-foreground"], 86_000)])
+def test_the_server_sees_whether_claude_code_keeps_calls_in_the_foreground(options, seconds, unseen, start, store):
+    start("claude-code", *options).prompt().call("interactive_feedback", message="How long?")
+    question_titled(store, "How long?")
+    assert store.value("SELECT listen_until - asked_at FROM questions") == pytest.approx(seconds, abs=10)
+
+
 def test_gemini_can_still_stop_when_the_hooks_program_is_gone(unseen, start, home):
     def break_the_hooks():
         settings = home / ".gemini/settings.json"

@@ -77,9 +77,10 @@ def test_update_replaces_files_that_are_in_use(tmp_path, connect, unseen, store,
     run(prefix / "Scripts/python.exe", "-m", "pip", "install", "--no-deps", "--ignore-installed", wheel)
 
     program, (library,) = prefix / "Scripts/handraise.exe", libraries.glob("pydantic_core/*.pyd")
-    call = connect(command=[program]).ask("Before the update")
+    python = prefix / "Scripts/python.exe"
+    call = connect(command=[python, "-I", "-m", "handraise"]).ask("Before the update")
     question = question_titled(store, "Before the update")
-    for locked in (program, library):
+    for locked in (python, library):
         with pytest.raises(PermissionError):
             locked.unlink()
     assert "is installed" in run(program, "update")
