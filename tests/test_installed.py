@@ -61,7 +61,7 @@ def play_the_person(desktop):
         until(lambda: drafts.load(store, question.id).images)
         main = desktop.active()
         desktop.press("ctrl+shift+s")
-        until(lambda: desktop.active() not in (None, main))
+        until(lambda: desktop.x.get_input_focus().focus != main and main not in desktop.windows())
         until(lambda: len(drafts.load(store, question.id).images) == 2 or desktop.press("Return"), pause=1.5)
         until(lambda: drafts.load(store, question.id).is_empty or desktop.press("ctrl+Return"), pause=0.2)
 
@@ -89,8 +89,12 @@ def test_the_main_job_from_an_installation(source, desktop, project, tmp_path, r
             call = client.call_tool("interactive_feedback", {"message": "Show me"})
             return (await asyncio.gather(call, asyncio.to_thread(play_the_person, desktop)))[0]
 
+    scenery = desktop.root.create_window(0, 0, 90, 90, 0, 24, background_pixel=0xFF0000, override_redirect=True)
+    scenery.map()
+    desktop.x.sync()
     text, *pictures = asyncio.run(ask()).content
+    scenery.destroy()
     assert text.text.startswith("[answered]\nText:\ntyped for real")
     pasted, captured = (Image.open(io.BytesIO(base64.b64decode(each.data))) for each in pictures)
     assert (pasted.size, captured.size) == ((640, 480), desktop.size)
-    assert captured.getcolors(1) is not None  # the bare desktop: our window is not in the shot
+    assert {colour for _count, colour in captured.getcolors()} == {(0, 0, 0), (255, 0, 0)}  # and not our window

@@ -1,7 +1,6 @@
 """The framed box in which a reply is put together, with its buttons."""
 
 import functools
-import io
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QRectF, Qt, Signal
@@ -19,7 +18,7 @@ from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import column, row
 from feedback_ui.widgets.painting import rounded, smooth_painter
-from inbox import shortcuts
+from inbox import answers, shortcuts
 from inbox.store import Store
 from settings import file
 from settings.i18n import _
@@ -99,6 +98,7 @@ class Composer(QWidget):
                 self.complained.emit(hint)
 
         if not self.is_capturing:
+            answers.check_image_count(len(self.thumbnails.shown) + 1)  # before the person has drawn on it
             self.is_capturing = True
             try:
                 capture(self.window(), done)
@@ -113,11 +113,9 @@ class Composer(QWidget):
 
     def _attach_pasted(self, image: QByteArray | QImage) -> None:
         def prepare() -> Picture:
-            if isinstance(image, QByteArray):
-                return images.attach(bytes(image.data()), name)
-            encoded = io.BytesIO()  # so that it is made upright and opaque as any file is
-            pixels.to_pillow(image).save(encoded, "PNG", compress_level=1)
-            return images.attach(encoded.getvalue(), name)
+            return images.attach(
+                bytes(image.data()) if isinstance(image, QByteArray) else pixels.to_pillow(image), name
+            )
 
         name = _("Pasted image")
         self.attached.emit(prepare, None)

@@ -78,7 +78,8 @@ class Rows(QScrollArea):
         super().__init__()
         self._tallest = tallest
         self.rows = column(spacing=spacing)
-        self.setWidget(panel(column(self.rows, None, spacing=0)))
+        self._content = column(self.rows, None, spacing=0)
+        self.setWidget(panel(self._content))
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,6 +97,8 @@ class Rows(QScrollArea):
 
     def settle(self) -> None:
         """After rows were added or removed."""
+        self._content.invalidate()
+        self._content.activate()
         self.setVisible(not self.rows.isEmpty())
         self.updateGeometry()
 
