@@ -41,6 +41,10 @@ class Watch:
                 await asyncio.sleep(5)
                 if self._store.path.exists():
                     continue
+            except Exception as error:  # noqa: BLE001 - the question must reach the person, whatever went wrong
+                log.exception("question %d: supervision failed", self._id)
+                notice = _("Supervision failed ({name}). `handraise logs` has the details.")
+                questions.hand_to_person(self._store, self._id, notice.format(name=type(error).__name__))
             with _lock:  # a call that came just as we stopped has started no other watch
                 if not _called_again.pop(self._id):
                     break
@@ -100,11 +104,6 @@ class Watch:
             raise
         except HandraiseError as error:
             notice = str(error)
-        except Exception as error:  # noqa: BLE001 - the question must reach the person, whatever went wrong
-            log.exception("question %d: supervision failed", self._id)
-            notice = _("Supervision failed ({name}). `handraise logs` has the details.").format(
-                name=type(error).__name__
-            )
         if notice:
             log.info("question %d: left to the person", self._id)
             questions.hand_to_person(self._store, self._id, notice)

@@ -9,6 +9,7 @@ import { el, fill, painted } from "./dom.js";
 import { catchUp } from "./draft.js";
 import { _, language } from "./i18n.js";
 import { linkTo, sidebar } from "./sidebar.js";
+import { stopCountdownsOnActivity } from "./supervision.js";
 import { failedView, idleView, signInForm } from "./views/blank.js";
 import { historyView } from "./views/history.js";
 import { logView } from "./views/log.js";
@@ -143,6 +144,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   location.hash = links.at((links.indexOf(shownHash) + step) % links.length);
 });
+// A question or a project knows whether anything counts down; history, the log and the settings do not.
+stopCountdownsOnActivity(null, () => view?.target === undefined && waitingIn(snapshot).length > 0);
 document.addEventListener("visibilitychange", () => view && !document.hidden && refresh());
 
 document.documentElement.lang = language.replace("_", "-");

@@ -103,6 +103,16 @@ def test_the_mode_is_switched_for_the_project(stage, bar, reviewer, connect, pro
     assert policy.of(str(project)).mode == "semi" and not question_titled(store, "Report").touched_at
 
 
+def test_with_nothing_set_up_the_mode_is_in_the_menu(stage, bar):
+    stage.ask("Report")
+    stage.ready()
+    stage.press("F10")
+    (modes,) = (menu for menu in stage.window.findChildren(QMenu) if menu.title() == "Who answers")
+    modes.actions()[2].trigger()
+    modes.parent().close()
+    assert bar.isVisible() and bar.sentence.text == "No reviewer is set, so questions wait for you"
+
+
 def test_a_check_streams_stops_and_is_attached(stage, bar, project, store):
     slow = python("import os, time; print(os.getpid()); time.sleep(300)")
     set_checks(project, tests={"command": slow, "when": "button"})

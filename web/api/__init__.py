@@ -1,5 +1,7 @@
-"""The page's own API. Each operation only shows or calls the inbox; none names, sets or runs a command."""
+"""The page's own API. Each operation only shows or calls the core; none names or sets a command."""
 
-from web.api import access, archive, asked, drafting, noting, preferences
+from web.api import access, archive, asked, drafting, noting, preferences, supervising
 
-OPERATIONS = [each for module in (access, asked, drafting, noting, archive, preferences) for each in module.api]
+OPERATIONS = [
+    each for module in (access, asked, drafting, noting, archive, preferences, supervising) for each in module.api
+]

@@ -5,11 +5,13 @@ import { button, el, facts, fill, header, redrawing, select, serialised } from "
 import { draftOf } from "../draft.js";
 import { _ } from "../i18n.js";
 import { gallery } from "../pictures.js";
+import { supervision } from "../supervision.js";
 
 const editsByProject = new Map(); // each by note, so that a redrawn list keeps what is being typed
 
 export async function projectView(project, page, signal) {
   const draft = draftOf(project);
+  const supervising = supervision(project, null, draft, signal);
   const reply = composer(draft, signal);
   const [title, list, addressee] = [el(".title"), el(".scroller"), el(".addressee")];
   const edits = editsByProject.get(project) ?? new Map();
@@ -78,10 +80,10 @@ export async function projectView(project, page, signal) {
   const history = el("a.quiet", { href: "#history?" + new URLSearchParams({ project }) }, _("History"));
   return {
     target: project,
-    elements: [header(title, empty, history), list, el(".dock", addressee, reply.elements)],
+    elements: [header(title, empty, history), list, el(".dock", supervising.element, addressee, reply.elements)],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
-    refresh,
+    refresh: () => Promise.all([refresh(), supervising.refresh()]),
   };
 }
 

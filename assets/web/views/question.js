@@ -9,6 +9,7 @@ import { _, ngettext } from "../i18n.js";
 import { showHtml } from "../message.js";
 import { gallery } from "../pictures.js";
 import { commentButton } from "../quoting.js";
+import { supervision } from "../supervision.js";
 
 const isOpen = ({ status }) => status === "waiting" || status === "unawaited";
 
@@ -18,6 +19,7 @@ export async function questionView(id, page, signal) {
   signal.throwIfAborted();
   const wasOpen = isOpen(standing.question);
   const draft = draftOf(standing.question.id, standing.question.asked_at);
+  const supervising = supervision(standing.question.project, standing.question.id, draft, signal);
   const picks = choices(asked, draft);
   const reply = composer(draft, signal, (isGuarded) => {
     picks.sync();
@@ -113,14 +115,14 @@ export async function questionView(id, page, signal) {
     elements: [
       header(title, copyAll, el("a.quiet.wide", { href: historyLink }, _("History")), dismiss),
       scroller,
-      el(".dock", picks.element, notice, reply.elements),
+      el(".dock", picks.element, supervising.element, notice, reply.elements),
       commentButton(scroller, signal, reply.addComment),
     ],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
     refresh() {
       attempt(loadRest)();
-      return refresh();
+      return Promise.all([refresh(), supervising.refresh()]);
     },
     isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing.question) && draft.isEmpty,
   };
