@@ -50,7 +50,7 @@ def shell_line(client: str, words: Sequence[str], system: str = sys.platform) ->
         line = " ".join(["&", *quoted] if quoted[0] != words[0] else quoted)
     else:
         line = shlex.join(words)
-    # Gemini takes the shell's "not found" for a refusal, which would keep the agent from ever stopping.
+    # Gemini takes the shell's "not found" for a refusal, and would block every prompt if we were removed.
     return f"{line} ; exit 0" if client == "gemini" else line
 
 

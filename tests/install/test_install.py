@@ -1,6 +1,7 @@
 import json
 import os
 import stat
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -317,13 +318,19 @@ def test_history_goes_only_when_told(project, run, connect):
     assert not database.exists() and not files.folder().exists() and not paths.settings_file().exists()
 
 
-@pytest.mark.parametrize("passed", [{}, {"XAUTHORITY": ""}], ids=["nothing", "an empty XAUTHORITY"])
-def test_the_window_appears_for_a_client_that_passes_no_display(passed, desktop, home, run, connect):
+def test_the_window_appears_for_a_client_that_passes_no_display(desktop, home, run, connect):
     run("install", "--client=cline")
     entry = targets.select(["cline"], None)[0].servers()["handraise"]
-    variables = [f"{name}={value}" for name, value in (entry["env"] | passed | {"HOME": home}).items()]
+    variables = [f"{name}={value}" for name, value in (entry["env"] | {"HOME": home}).items()]
     # The shell stands for the client: it has the display, and starts the server without.
     client = ["sh", "-c", 'env -i "$@"; exit', "sh", *variables, *entries.command_of(entry)]
     call = connect(name="Cline", command=client).ask("Can you see me?")
     desktop.wait_for_window()
     assert not call.done()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="X11")
+def test_the_empty_xauthority_that_gemini_passes_does_not_hide_the_default_key():
+    show = "import os, settings.environment as e; e.recover(); print(repr(os.environ.get('XAUTHORITY')))"
+    environment = os.environ | {"DISPLAY": ":only-here", "XAUTHORITY": ""}
+    assert subprocess.check_output([sys.executable, "-c", show], env=environment, text=True) == "None\n"

@@ -173,7 +173,7 @@ def test_the_server_sees_whether_claude_code_keeps_calls_in_the_foreground(optio
     assert store.value("SELECT listen_until - asked_at FROM questions") == pytest.approx(seconds, abs=10)
 
 
-def test_gemini_can_still_stop_when_the_hooks_program_is_gone(unseen, start, home):
+def test_gemini_still_works_when_the_hooks_program_is_gone(unseen, start, home):
     def break_the_hooks():
         settings = home / ".gemini/settings.json"
         settings.write_text(settings.read_text().replace(" -I -m handraise hook", "-gone -I -m handraise hook"))
