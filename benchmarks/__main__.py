@@ -27,12 +27,23 @@ def main():
         return
     if not (PEER_FOLDER / "bin" / PEER).exists():
         subprocess.run(["uv", "venv", "-q", "--python", sys.executable, PEER_FOLDER], check=True)
-        install = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", PEER_FOLDER, f"{PEER}=={PEER_VERSION}"]
+        install = [
+            "uv",
+            "pip",
+            "install",
+            "-q",
+            "--compile-bytecode",
+            "--python",
+            PEER_FOLDER,
+            f"{PEER}=={PEER_VERSION}",
+        ]
         subprocess.run(install, check=True)
     with tempfile.TemporaryDirectory() as home:
         namespaces = ["unshare", "-nm" if os.geteuid() == 0 else "-rnm", "sh", "-c", _ISOLATE, "sh"]
         command = [*namespaces, sys.executable, "-m", "benchmarks", "--isolated", *sys.argv[1:]]
-        status = subprocess.call(command, env={"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": home, "LANG": "C.UTF-8"})
+        status = subprocess.call(
+            command, env={"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": home, "LANG": "C.UTF-8"}
+        )
     sys.exit(status)
 
 
@@ -50,7 +61,9 @@ def run(part, rounds):
 
         peer_command = str(PEER_FOLDER / "bin" / PEER)
         if part == "peer":
-            peer, ours = (of(lambda each: side_by_side.measure(each, rounds), *command) for command in ([peer_command], []))
+            peer, ours = (
+                of(lambda each: side_by_side.measure(each, rounds), *command) for command in ([peer_command], [])
+            )
             print("| measure | peer | Handraise | ratio | target |\n|---|--:|--:|--:|--:|")
             for name, target in side_by_side.TARGETS.items():
                 ratio = peer[name] / ours[name]

@@ -52,12 +52,12 @@ def _load(path: Path) -> Shown:
     new_size = path.stat().st_size if path.exists() else None
     folder = next((parent for parent in path.parents if parent.is_dir()), path.parent)
     committed = f"HEAD:./{path.relative_to(folder).as_posix()}"
-    old_size = int(size) if (size := _git(folder, "cat-file", "-s", committed)) else None
+    old_size = int(size) if (size := git(folder, "cat-file", "-s", committed)) else None
     if old_size is None and new_size is None:
         return Shown(_("No such file"))
     if (largest := max(old_size or 0, new_size or 0)) > MAX_TEXT_BYTES:
         return Shown(_("Too large to show ({size} MB)").format(size=round(largest / 1e6, 1)))
-    old = (_git(folder, "cat-file", "blob", committed) or b"") if old_size else b""
+    old = (git(folder, "cat-file", "blob", committed) or b"") if old_size else b""
     new = path.read_bytes() if new_size else b""
     if b"\0" in old or b"\0" in new:
         return Shown(_("Binary or UTF-16 file, {size} bytes").format(size=f"{largest:,}"))
@@ -74,7 +74,7 @@ def _load(path: Path) -> Shown:
 
 
 def _is_in_repository(folder: Path) -> bool:
-    return _git(folder, "rev-parse", "--is-inside-work-tree") == b"true\n"
+    return git(folder, "rev-parse", "--is-inside-work-tree") == b"true\n"
 
 
 def _diff(old: str, new: str) -> str:
@@ -83,19 +83,20 @@ def _diff(old: str, new: str) -> str:
         for name, text in (("old", old), ("new", new)):
             Path(scratch, name).write_bytes(text.encode())
         options = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--text")
-        output = _git(Path(scratch), "--git-dir=none", "diff", *options, "old", "new", worst_status=1) or b""
+        output = git(Path(scratch), "--git-dir=none", "diff", *options, "old", "new", worst_status=1) or b""
     _header, mark, hunks = output.decode().partition("\n@@")
     return (mark + hunks).strip("\n")
 
 
-def _git(folder: Path, *arguments: str, worst_status: int = 0) -> bytes | None:
-    if not (git := shutil.which("git")):
+def git(folder: Path, *arguments: str, worst_status: int = 0) -> bytes | None:
+    """Its output, or None if it fails or there is no git."""
+    if not (program := shutil.which("git")):
         return None
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # A partial clone would fetch a missing blob, with a command that the repository can name.
     environment = inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
     done = subprocess.run(
-        [git, "-C", str(folder), "-c", "core.fsmonitor=false", *arguments],
+        [program, "-C", str(folder), "-c", "core.fsmonitor=false", *arguments],
         env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,

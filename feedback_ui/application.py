@@ -124,7 +124,9 @@ class Housekeeper(QObject):
             self._settings = settings
             theme.apply()
             self.window.follow_settings()
-        if i18n.language() != self._language and not self.window.pane.area.keeper.is_busy:
+        area = self.window.pane.area
+        is_busy = area.keeper.is_busy or area.composer.is_capturing or QApplication.activeModalWidget()
+        if i18n.language() != self._language and not is_busy:
             self._language = i18n.language()
             self._translate_qt()
             self._rebuild_window()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from content.picture import Picture
 from inbox import drafts, notes, projects, questions, search
 from inbox.models import Question, Refused, Reply, Request
 from inbox.store import Store
@@ -166,6 +167,12 @@ def apply_retention(store: Store) -> None:
     if days and store.recall("retention_applied") != [days, today.isoformat()]:
         store.remember("retention_applied", [days, today.isoformat()])
         delete(store, Scope(last_day=today - timedelta(days=days + 1)), finished_only=True)
+
+
+def holds(store: Store, picture: Picture) -> bool:
+    """Whether an answer or a note has this picture. Only one that was sent has lost its original."""
+    was_sent = not (picture.original_path and picture.original_path.exists())
+    return was_sent and not _files_in_use(store).isdisjoint(picture.files)
 
 
 def _files_in_use(store: Store) -> set[str]:

@@ -57,4 +57,4 @@ def _fit(some: list[Note], garbled: str) -> bool:
 
 
 def _words(some: list[Note]) -> str:
-    return "\n\n---\n\n".join(map(notes._describe, some))
+    return "\n\n---\n\n".join(map(notes.describe, some))

@@ -114,11 +114,13 @@ def _is_on_its_way(store: Store, row: sqlite3.Row) -> bool:
 
 def _from_row(row: sqlite3.Row, connected: list[agents.Agent]) -> Note:
     present = [agent.id for agent in connected if agent.project == row["project"]]
-    recipient = row["agent"] if row["agent"] in present else present[0] if len(present) == 1 else None
+    # An agent that is restarted gets a new id. A script's request, though, was for one conversation only.
+    successor = present[0] if len(present) == 1 and not (row["agent"] and row["written_by"] in MACHINES) else None
+    recipient = row["agent"] if row["agent"] in present else successor
     held = row["state"] != "sent" and (
         row["state"] == "sending"  # its call broke off, so it may have arrived
         or time.time() - row["confirmed_at"] > FRESH_SECONDS
-        or (recipient is None and len(present) > 1)
+        or (recipient is None and bool(present))
     )
     written = Reply.load(row["reply"]), row["written_by"], row["written_at"]
     return Note(row["id"], row["project"], *written, row["quote"], row["answers"], recipient, held, row["sent_at"])
@@ -195,7 +197,7 @@ def claim(store: Store, project: str, agent: str, carrier: int) -> Result | None
     due = due[:1] if automatic else [note for note in due if note.by not in MACHINES]
     for note in due:
         store.update("notes", note.id, state="sending", carrier=carrier)
-    body = "\n\n---\n\n".join(map(_describe, due))
+    body = "\n\n---\n\n".join(map(describe, due))
     images = tuple(name for note in due for name in results.image_files(note.reply))
     if automatic:
         return Result("automatic", f"{results.machine_remark(due[0].by)} It does not answer this call.", body, images)
@@ -216,7 +218,7 @@ def put_back(store: Store, carrier: int) -> None:
     store.run("UPDATE notes SET state = 'queued', carrier = NULL WHERE carrier = ? AND state = 'sending'", [carrier])
 
 
-def _describe(note: Note) -> str:
+def describe(note: Note) -> str:
     words = note.reply.text if note.by in MACHINES else results.describe(Request(""), note.reply)
     if not note.quote:
         return words

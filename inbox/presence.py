@@ -85,9 +85,10 @@ def reap(store: Store) -> None:
 def ask_to_stop(store: Store, role: Role) -> list[str]:
     """Remove the entries of a role; each process ends itself when it finds its own gone. Returns their ids."""
     with store.write():
-        stopped = store.rows("DELETE FROM processes WHERE role = ? RETURNING id, port", [role])
-    doorbell.ring(row["port"] for row in stopped)
-    return [row["id"] for row in stopped if is_alive(row["id"])]
+        removed = store.rows("DELETE FROM processes WHERE role = ? RETURNING id, port", [role])
+        alive = {row["id"]: row["port"] for row in removed if is_alive(row["id"])}
+    doorbell.ring(alive.values())
+    return list(alive)
 
 
 def is_newer(version: str, than: str) -> bool:

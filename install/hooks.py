@@ -46,6 +46,8 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str
 
     if client != "cursor" and "cursor_version" in payload:
         return  # Cursor runs Claude Code's hooks as well as its own
+    if environment.REVIEWER_MARK in os.environ:
+        return  # a reviewer has nobody to ask
     dialect, subagent = DIALECTS[client], payload.get("agent_id") or ""
     conversation = payload.get("conversation_id") or payload["session_id"]
     is_our_tool, call_id = payload.get("tool_name") == dialect.tool, str(payload.get("tool_use_id") or "")

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+REVIEWER_MARK = "HANDRAISE_REVIEWER"  # set for a reviewer, which must not reach Handraise
 DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY")
 DESKTOP_VARIABLES = (
     *DISPLAYS,
@@ -21,7 +22,16 @@ DESKTOP_VARIABLES = (
     "QT_SCREEN_SCALE_FACTORS",
 )
 # Without these a server would use another inbox than the person's terminal does.
-PERSONAL_VARIABLES = ("HANDRAISE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BROWSER", "LANGUAGE", "WSL_DISTRO_NAME")
+PERSONAL_VARIABLES = (
+    "HANDRAISE_HOME",
+    "XDG_DATA_HOME",
+    "XDG_CONFIG_HOME",
+    "BROWSER",
+    "LANGUAGE",
+    "WSL_DISTRO_NAME",
+    "WSL_INTEROP",
+    "VSCODE_IPC_HOOK_CLI",
+)
 
 
 def has_display() -> bool:
@@ -36,7 +46,7 @@ def recover() -> None:
         del os.environ["XAUTHORITY"]
     own_displays = {name: os.environ[name] for name in DISPLAYS if name in os.environ}
     seeking_desktop = "SSH_CONNECTION" not in os.environ or bool(own_displays)
-    for ancestor in _ancestor_environments():
+    for ancestor in ancestor_environments():
         if ancestor.get("HOME") == os.environ.get("HOME"):
             _adopt(ancestor, PERSONAL_VARIABLES)
         on_our_desktop = all(ancestor.get(name) == value for name, value in own_displays.items())
@@ -53,7 +63,7 @@ def _adopt(ancestor: dict[str, str], names: tuple[str, ...]) -> None:
             os.environ.setdefault(name, ancestor[name])
 
 
-def _ancestor_environments() -> Iterator[dict[str, str]]:
+def ancestor_environments() -> Iterator[dict[str, str]]:
     """Nearest first, as far as /proc lets us look."""
     if sys.platform != "linux":
         return

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from content import files
-from content.files import _git as git
+from content.files import git
 
 _MOST_NAMES, _MOST_SHOWN = 300, 40
 _KEY_SUFFIXES = (".pem", ".key", ".p12", ".pfx", ".env")

@@ -7,20 +7,19 @@ from pathlib import Path
 
 from settings import environment, file
 
-_MARK = "HANDRAISE_REVIEWER"
 # A server that an editor started has little on its PATH.
 _USUAL_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin")
 
 
 def inherited(name: str) -> str:
     """A variable of this process or of one above it, since clients strip their servers' variables."""
-    nearest_first = itertools.chain([dict(os.environ)], environment._ancestor_environments())
+    nearest_first = itertools.chain([dict(os.environ)], environment.ancestor_environments())
     return next((variables[name] for variables in nearest_first if variables.get(name)), "")
 
 
 @functools.cache
 def is_inside_reviewer() -> bool:
-    return bool(inherited(_MARK))
+    return bool(inherited(environment.REVIEWER_MARK))
 
 
 def for_check() -> dict[str, str]:
@@ -33,7 +32,10 @@ def for_check() -> dict[str, str]:
 
 def for_reviewer() -> dict[str, str]:
     """With a home that cannot exist, `handraise reply`, `send` and `config` fail too."""
-    variables = for_check() | {_MARK: "1", "HANDRAISE_HOME": str(Path(__file__) / "closed-to-the-reviewer")}
+    variables = for_check() | {
+        environment.REVIEWER_MARK: "1",
+        "HANDRAISE_HOME": str(Path(__file__) / "closed-to-the-reviewer"),
+    }
     variables.pop("CLAUDECODE", None)  # Claude Code would take itself for a part of the agent that asks
     if (name := file.current().supervisor.key_variable) and (key := inherited(name)):
         variables[name] = key

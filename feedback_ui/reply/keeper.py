@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from content import images
 from content.picture import Picture
 from feedback_ui.tasks import in_background
-from inbox import answers, drafts
+from inbox import answers, drafts, history
 from inbox.drafts import Target
 from inbox.models import Reply
 from inbox.store import Store, StoreError
@@ -79,8 +79,7 @@ class Keeper(QObject):
     def detach(self, target: Target, picture: Picture) -> None:
         draft = self.draft(target)
         self.keep(target, replace(draft, images=tuple(each for each in draft.images if each != picture)))
-        was_never_sent = picture.original_path and picture.original_path.exists()  # else history may hold it
-        if self.flush() and was_never_sent:
+        if self.flush() and not history.holds(self._store, picture):
             images.discard(picture)
         self.images_changed.emit()
 
@@ -90,7 +89,7 @@ class Keeper(QObject):
             draft = self.draft(target)
             kept = [picture if each == replacing else each for each in draft.images]
             self.keep(target, replace(draft, images=tuple(kept if picture in kept else [*kept, picture])))
-            if self.flush() and replacing:
+            if self.flush() and replacing and not history.holds(self._store, replacing):
                 images.discard(replacing, keep_original=True)
         finally:
             self._next()

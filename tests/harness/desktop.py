@@ -56,8 +56,7 @@ class Desktop:
     def clear(self):
         """Disconnect whatever the last test left on this display."""
         for window in self.windows():
-            window.kill_client(onerror=lambda *error: None)
-        self.x.sync()
+            subprocess.run(["xdotool", "windowkill", str(window.id)], env=self._environment, check=False, **_QUIET)
         until(lambda: not self.windows())
 
     def _property(self, window, name):

@@ -39,7 +39,9 @@ def run(servers, count, folder, seed=0):
                 elif text.startswith("[answered]"):
                     received[title].append(text.rpartition("\n")[2])
                     with contextlib.suppress(OSError):  # and as a confused model would, once more
-                        if "resume" in arguments and (again := wire.ask(**arguments).text(120)).startswith("[answered]"):
+                        if "resume" in arguments and (again := wire.ask(**arguments).text(120)).startswith(
+                            "[answered]"
+                        ):
                             received[title].append(again.rpartition("\n")[2])
                 else:
                     tally["errors"] += 1

@@ -9,10 +9,7 @@ from PIL import Image, ImageDraw
 from inbox import search
 from inbox.models import Reply, Request
 
-_WORDS = (
-    "the a of to and invoice total rounding retry queue webhook cache schema migration test order cart line tax "
-    "config parser token session branch commit review failing passes timeout index query column handler"
-).split()
+_WORDS = ["the", "a", "of", "to", "and", "invoice", "total", "rounding", "retry", "queue", "webhook", "cache", "schema", "migration", "test", "order", "cart", "line", "tax", "config", "parser", "token", "session", "branch", "commit", "review", "failing", "passes", "timeout", "index", "query", "column", "handler"]
 _CHINESE = "订单金额四舍五入缓存迁移测试配置解析会话分支提交审查超时索引查询"
 
 
@@ -28,10 +25,16 @@ def report(size, seed=0):
         return chance.choice(_WORDS)
 
     kinds = (
-        lambda: f"{sentence(chance, 24)} It is in `{word()}_{word()}()`, and **{sentence(chance, 5)}** {sentence(chance)}",
+        lambda: (
+            f"{sentence(chance, 24)} It is in `{word()}_{word()}()`, and **{sentence(chance, 5)}** {sentence(chance)}"
+        ),
         lambda: "\n".join(f"- {sentence(chance, 9)} See src/{word()}.py:{chance.randint(1, 400)}" for _ in range(4)),
-        lambda: "```python\n" + "".join(f'def {word()}_{n}(x):\n    return x["{word()}"] + {n}\n' for n in range(3)) + "```",
-        lambda: "| File | Change |\n|---|---|\n" + "\n".join(f"| {word()}.py | {sentence(chance, 5)} |" for _ in range(3)),
+        lambda: (
+            "```python\n" + "".join(f'def {word()}_{n}(x):\n    return x["{word()}"] + {n}\n' for n in range(3)) + "```"
+        ),
+        lambda: (
+            "| File | Change |\n|---|---|\n" + "\n".join(f"| {word()}.py | {sentence(chance, 5)} |" for _ in range(3))
+        ),
         lambda: "```diff\n" + "".join(f"{sign}    {word()} = {word()}({word()})\n" for sign in " -+ ") + "```",
         lambda: f"### {sentence(chance, 4)}",
     )

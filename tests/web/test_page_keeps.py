@@ -134,7 +134,7 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
         expect(box(tab)).to_have_value("")
     tab.locator(".note", has_text="Unwanted").get_by_text("Delete").click()
     expect(tab.locator(".note")).to_have_count(2)
-    tab.get_by_text("Move to top").click()
+    tab.get_by_text("Move to the top").click()
     expect(tab.locator(".note p")).to_have_text(["Second", "First"])
     tab.get_by_text("Edit").first.click()
     tab.get_by_label("Edit").fill("Second, edited")

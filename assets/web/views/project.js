@@ -101,7 +101,7 @@ function queuedNote(note, index, agents, edits) {
     note,
     note.held ? _("A note needs your confirmation") : addressed,
     note.held && (recipients.length ? recipients : confirmFor(_("Send to the next agent"), null)),
-    index > 0 && button("quiet", _("Move to top"), () => call("POST", address + "/pin")),
+    index > 0 && button("quiet", _("Move to the top"), () => call("POST", address + "/pin")),
     button("quiet", _("Edit"), () => edit().focus()),
     button("quiet", _("Delete"), () => call("DELETE", address)),
   );

@@ -147,7 +147,7 @@ function actionsFor(question, post) {
 
 function earlier({ earlier: count, last_delivery: time }, href) {
   const exchanges = ngettext("{count} earlier exchange", "{count} earlier exchanges", count);
-  return count > 0 && el("a.earlier", { href }, facts(exchanges, time && _("last answer delivered {time}", { time })));
+  return count > 0 && el("a.earlier", { href }, facts(exchanges, time && _("last answer handed over {time}", { time })));
 }
 
 function report({ original_task, intention, task_complete }) {
