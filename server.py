@@ -8,6 +8,8 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import importlib
+import itertools
 import json
 import os
 import platform
@@ -17,11 +19,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import anyio
-from mcp import MCPError, types
+import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 from mcp.shared.message import SessionMessage
+from mcp_types import methods
 
 from settings import environment
 from settings import log as logs
@@ -78,6 +82,9 @@ _REPORT_ARGUMENTS = {
     "intention": _text("What you will do next."),
     "task_complete": {"type": "boolean"},
 }
+
+
+_SDK_CHECKS = (methods.validate_client_request, methods.serialize_server_result)  # each builds its models on first use
 
 
 class Link(Protocol):
@@ -259,12 +266,17 @@ class Stdio:
         """With `write`, this is the file on which the SDK rejects malformed requests."""
 
     def _warm_up(self) -> None:
-        import supervisor.asking  # noqa: F401 - so that the first call does not pay for it
-
+        """Starts the window, and loads what the first call would otherwise wait for."""
         try:
             self.desk().surface.prewarm()
         except HandraiseError as error:
             log.error("the inbox is not usable: %s", error)
+        importlib.import_module("supervisor.asking")
+        for model in (types.CallToolRequestParams, types.CallToolResult, types.TextContent, types.ImageContent):
+            model.model_rebuild()
+        for version, check in itertools.product(("2025-11-25", "2026-07-28"), _SDK_CHECKS):
+            with contextlib.suppress(ValueError):
+                check("tools/call", version, {})
 
     def hang_up(self, reason: str) -> None:
         log.info("server ends: %s", reason)

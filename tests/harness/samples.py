@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import time
 
 from PIL import Image, ImageDraw
@@ -9,7 +10,11 @@ from PIL import Image, ImageDraw
 from inbox import search
 from inbox.models import Reply, Request
 
-_WORDS = ["the", "a", "of", "to", "and", "invoice", "total", "rounding", "retry", "queue", "webhook", "cache", "schema", "migration", "test", "order", "cart", "line", "tax", "config", "parser", "token", "session", "branch", "commit", "review", "failing", "passes", "timeout", "index", "query", "column", "handler"]
+_WORDS = re.findall(
+    r"\w+",
+    "the a of to and invoice total rounding retry queue webhook cache schema migration test order cart line tax "
+    "config parser token session branch commit review failing passes timeout index query column handler",
+)
 _CHINESE = "订单金额四舍五入缓存迁移测试配置解析会话分支提交审查超时索引查询"
 
 
@@ -67,7 +72,8 @@ def fill_history(store, projects, count, seed=0):
     with store.write():
         for number in range(count):
             at = start + number * 364 * 86_400 / count
-            message = f"## {sentence(chance, 5)}\n\n{sentence(chance, 70)} {''.join(chance.choices(_CHINESE, k=20))} n{number}"
+            chinese = "".join(chance.choices(_CHINESE, k=20))
+            message = f"## {sentence(chance, 5)}\n\n{sentence(chance, 70)} {chinese} n{number}"
             question_id = store.insert(
                 "questions",
                 **same,

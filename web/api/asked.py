@@ -133,7 +133,7 @@ def read_standing(store: Store, question_id: Id) -> Standing:
     """What changes: whether an agent listens, the draft, and the answer."""
     question, reply = questions.get(store, question_id), questions.reply_of(store, question_id)
     labels = {agent.id: agent.label for agent in agents.connected(store, question.project)}
-    waited = _("waiting {duration}").format(duration=overview.duration(time.time() - question.asked_at))
+    waited = _("waiting {time}").format(time=overview.duration(time.time() - question.asked_at))
     return Standing(
         question,
         projects.name(question.project),
