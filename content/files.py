@@ -9,11 +9,11 @@ from pathlib import Path
 
 from content import code
 from content.code import Code
+from content.picture import SUFFIXES
 from settings.i18n import _
 from settings.product import NO_CONSOLE
 
 MAX_TEXT_BYTES = 5_000_000
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def load(project: str, spelled: str) -> Shown:
 def _load(path: Path) -> Shown:
     if path.exists() and not path.is_file():
         return Shown(_("A folder") if path.is_dir() else _("Not a regular file"))
-    if path.exists() and path.suffix.lower() in _PICTURES:
+    if path.exists() and path.suffix.lower() in SUFFIXES:
         return Shown(_("Picture"), picture=path)
     path = path.resolve()
     new_size = path.stat().st_size if path.exists() else None

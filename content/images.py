@@ -21,7 +21,6 @@ from settings.i18n import _
 MAX_MEGAPIXELS = 100
 MAX_SOURCE_BYTES = 200_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "ICO")  # never EPS, for which Pillow runs a program
-SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".ico", ".heic")
 _HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc")
 _TALL = 2.5  # height to width
 _TILE_OVERLAP, _MOST_TILES = 48, 20
@@ -106,13 +105,6 @@ def sending_scale(width: int, height: int) -> float:
     side = file.current().images.max_side
     tallest = (side - _TILE_OVERLAP) * _MOST_TILES if is_tall(width, height) else side
     return min(1, side / width, tallest / height)
-
-
-def discard(picture: Picture, *, keep_original: bool = False) -> None:
-    """Delete the files of a picture that was never sent."""
-    for path in picture.paths + ([] if keep_original or not picture.original_path else [picture.original_path]):
-        with contextlib.suppress(OSError):
-            path.unlink()
 
 
 def _check_size(image: Image.Image, name: str) -> None:

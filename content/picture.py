@@ -1,11 +1,13 @@
 """An attached image, as drafts and answers refer to it."""
 
+import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from settings import paths
 
 MAX_FILE_BYTES = 700_000  # in base64, this fits the smallest known limit on a result (Claude Desktop's 1 MB)
+SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".ico", ".heic")
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,10 @@ def image_path(name: str) -> Path:
 
 def mime_type(path: Path) -> str:
     return "image/png" if path.suffix == ".png" else "image/jpeg"
+
+
+def discard(picture: Picture, *, keep_original: bool = False) -> None:
+    """Delete the files of a picture that was never sent."""
+    for path in picture.paths + ([] if keep_original or not picture.original_path else [picture.original_path]):
+        with contextlib.suppress(OSError):
+            path.unlink()

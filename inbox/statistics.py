@@ -1,34 +1,66 @@
 """Figures about the history."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
 from inbox.history import Scope
 from inbox.store import Store
 
+_MOST_FILES = 10
+
 
 @dataclass(frozen=True)
 class Figure:
-    group: str  # day, project, answered_by, time_to_answer or file
+    group: str  # day, project, answered_by, file or time_to_answer
     name: str
     value: float
 
 
-def figures(store: Store, scope: Scope, most_files: int = 10) -> list[Figure]:
+def figures(store: Store, scope: Scope) -> list[Figure]:
     where, values = scope.where()
-    counted = {
-        "day": """SELECT date(asked_at, 'unixepoch', 'localtime'), count(*) FROM questions WHERE {}
-                  GROUP BY 1 ORDER BY 1""",
-        "project": "SELECT project, count(*) FROM questions WHERE {} GROUP BY 1 ORDER BY 2 DESC",
-        "answered_by": """SELECT CASE WHEN outcome = 'dismissed' THEN 'nobody' ELSE coalesce(answered_by, 'nobody') END,
-                          count(*) FROM questions WHERE {} GROUP BY 1 ORDER BY 2 DESC""",
-        "file": f"""SELECT file.value, count(*) FROM requests CROSS JOIN questions USING (id),
-                    json_each(details, '$.files') AS file WHERE NOT instr(details, '"files": []') AND {{}}
-                    GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most_files}""",
-    }
-    found = [Figure(group, *row) for group, sql in counted.items() for row in store.rows(sql.format(where), values)]
-    sql = f"""SELECT answered_at - asked_at FROM questions
-              WHERE {where} AND outcome != 'dismissed' AND answered_by IN ('window', 'page', 'terminal')"""
-    if waits := sorted(row[0] for row in store.each(sql, values)):
+    projects = store.rows(f"SELECT project, count(*) FROM questions WHERE {where} GROUP BY 1 ORDER BY 2 DESC", values)
+    authors = Counter[str]()
+    for author, outcome, count in store.rows(
+        f"SELECT answered_by, outcome, count(*) FROM questions WHERE {where} GROUP BY 1, 2", values
+    ):
+        authors["nobody" if outcome in (None, "dismissed") else author] += count
+    files = store.rows(
+        f"""SELECT file.value, count(*) FROM requests CROSS JOIN questions USING (id),
+            json_each(details, '$.files') AS file WHERE NOT instr(details, '"files": []') AND {where}
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_FILES}""",
+        values,
+    )
+    return [
+        *_days(store, scope),
+        *(Figure("project", *row) for row in projects),
+        *(Figure("answered_by", *pair) for pair in authors.most_common()),
+        *(Figure("file", *row) for row in files),
+        *_waits(store, scope),
+    ]
+
+
+def _days(store: Store, scope: Scope) -> Iterator[Figure]:
+    """Day by day through the index: turning each row's time into a local date takes several times as long."""
+    while True:
+        where, values = scope.where()
+        sql = f"SELECT min(asked_at) FROM questions INDEXED BY questions_by_time WHERE {where}"
+        if (first := store.value(sql, values)) is None:
+            return
+        day = date.fromtimestamp(first)
+        where, values = replace(scope, first_day=day, last_day=day).where()
+        count = store.value(f"SELECT count(*) FROM questions INDEXED BY questions_by_time WHERE {where}", values)
+        yield Figure("day", day.isoformat(), count)
+        scope = replace(scope, first_day=day + timedelta(days=1))
+
+
+def _waits(store: Store, scope: Scope) -> Iterator[Figure]:
+    where, values = scope.where()
+    source = f"""FROM questions INDEXED BY questions_by_wait
+                 WHERE outcome != 'dismissed' AND answered_by IN ('window', 'page', 'terminal') AND {where}"""
+    if count := store.value(f"SELECT count(*) {source}", values):
         for name, share in (("median", 0.5), ("90th_percentile", 0.9), ("longest", 1)):
-            found.append(Figure("time_to_answer", name, round(waits[min(int(len(waits) * share), len(waits) - 1)], 1)))
-    return found
+            above = count - 1 - min(int(count * share), count - 1)
+            wait = store.value(f"SELECT answered_at - asked_at {source} ORDER BY 1 DESC LIMIT 1 OFFSET {above}", values)
+            yield Figure("time_to_answer", name, round(wait, 1))

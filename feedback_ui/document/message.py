@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent
 
 from content import files, markdown
 from content.files import Shown
-from feedback_ui import pixels
 from feedback_ui.document.replies import write_outcome
 from feedback_ui.document.sheet import Sheet, Style
 from feedback_ui.document.view import DocumentView
@@ -77,6 +76,8 @@ class MessageView(DocumentView):
             return
 
         def load() -> tuple[Shown, QImage | None]:
+            from feedback_ui import pixels
+
             if exchange.question.remote:
                 return Shown(_("This agent may be on another machine, so its files are not read.")), None
             shown = files.load(exchange.question.project, exchange.request.files[index])

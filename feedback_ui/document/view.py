@@ -1,6 +1,5 @@
 """Shows a sheet: the first screen at once, and the rest in slices that never hold up a key press."""
 
-import itertools
 import time
 from collections.abc import Callable
 
@@ -34,7 +33,7 @@ from settings.i18n import _
 
 Script = Callable[[Sheet], Steps]
 ZOOMS = range(-5, 26)
-_STEPS_PER_LAYOUT = 12
+_STEPS_PER_LAYOUT, _CHARACTERS_PER_LAYOUT = 12, 1_500
 _SLICE_SECONDS = 0.004
 _MOST_MARKS = 500
 
@@ -147,7 +146,11 @@ class DocumentView(QTextBrowser):
         if self._steps:
             self.sheet.cursor.beginEditBlock()
             try:
-                if len(list(itertools.islice(self._steps, _STEPS_PER_LAYOUT))) < _STEPS_PER_LAYOUT:
+                enough = self.sheet.cursor.position() + _CHARACTERS_PER_LAYOUT
+                for count, _step in enumerate(self._steps, 1):
+                    if count == _STEPS_PER_LAYOUT or self.sheet.cursor.position() > enough:
+                        break
+                else:
                     self._steps = None
             finally:
                 self.sheet.cursor.endEditBlock()

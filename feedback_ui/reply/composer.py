@@ -1,15 +1,13 @@
 """The framed box in which a reply is put together, with its buttons."""
 
-import functools
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from content import files, images
-from content.picture import Picture
-from feedback_ui import pixels
+from content import files
+from content.picture import SUFFIXES, Picture
 from feedback_ui.reply.box import ReplyBox, local_files
 from feedback_ui.reply.comments import Comments
 from feedback_ui.reply.keeper import Job
@@ -67,9 +65,9 @@ class Composer(QWidget):
         if paths := local_files(data):
             self._add_files(paths)
         elif data.hasFormat("image/png"):  # as it is: decoding it here would hold up the window
-            self._attach_pasted(data.data("image/png"))
+            self._attach(data.data("image/png"), _("Pasted image"))
         elif data.hasImage():
-            self._attach_pasted(QImage(data.imageData()))
+            self._attach(QImage(data.imageData()), _("Pasted image"))
         else:
             self.box.insertPlainText(data.text())
         self.box.setFocus()
@@ -79,7 +77,7 @@ class Composer(QWidget):
             self.receive(data)
 
     def choose_files(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in images.SUFFIXES)
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
         dialog = QFileDialog(self, _("Attach"), self.project, f"{_('Images')} ({patterns});;{_('All files')} (*)")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -111,22 +109,22 @@ class Composer(QWidget):
 
         edit(self.window(), picture, lambda job: self.attached.emit(job, picture) if job else None)
 
-    def _attach_pasted(self, image: QByteArray | QImage) -> None:
+    def _attach(self, source: Path | QByteArray | QImage, name: str) -> None:
         def prepare() -> Picture:
-            return images.attach(
-                bytes(image.data()) if isinstance(image, QByteArray) else pixels.to_pillow(image), name
-            )
+            from content import images  # Pillow is loaded with the first image, and off this thread
+            from feedback_ui import pixels
 
-        name = _("Pasted image")
+            if isinstance(source, QImage):
+                return images.attach(pixels.to_pillow(source), name)
+            return images.attach(source if isinstance(source, Path) else bytes(source.data()), name)
+
         self.attached.emit(prepare, None)
 
     def _add_files(self, paths: list[Path]) -> None:
         for path in paths:
-            if path.suffix.lower() in images.SUFFIXES:
-                self.attached.emit(functools.partial(images.attach, path, path.name), None)
-        if named := [
-            files.relative(self.project, path) for path in paths if path.suffix.lower() not in images.SUFFIXES
-        ]:
+            if path.suffix.lower() in SUFFIXES:
+                self._attach(path, path.name)
+        if named := [files.relative(self.project, path) for path in paths if path.suffix.lower() not in SUFFIXES]:
             cursor = self.box.textCursor()
             before = self.box.document().characterAt(cursor.selectionStart() - 1) if cursor.positionInBlock() else " "
             self.box.insertPlainText(("" if before.isspace() else " ") + "\n".join(named))

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from content import images
-from content.picture import Picture
+from content.picture import Picture, discard
 from feedback_ui.tasks import in_background
 from inbox import answers, drafts, history
 from inbox.drafts import Target
@@ -80,7 +79,7 @@ class Keeper(QObject):
         draft = self.draft(target)
         self.keep(target, replace(draft, images=tuple(each for each in draft.images if each != picture)))
         if self.flush() and not history.holds(self._store, picture):
-            images.discard(picture)
+            discard(picture)
         self.images_changed.emit()
 
     def _finish(self, picture: Picture) -> None:
@@ -90,7 +89,7 @@ class Keeper(QObject):
             kept = [picture if each == replacing else each for each in draft.images]
             self.keep(target, replace(draft, images=tuple(kept if picture in kept else [*kept, picture])))
             if self.flush() and replacing and not history.holds(self._store, replacing):
-                images.discard(replacing, keep_original=True)
+                discard(replacing, keep_original=True)
         finally:
             self._next()
 

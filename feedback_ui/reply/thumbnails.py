@@ -5,7 +5,6 @@ from PySide6.QtGui import QImage, QKeyEvent, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from content.picture import Picture
-from feedback_ui import pixels
 from feedback_ui.tasks import in_background
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button
@@ -35,6 +34,8 @@ class Thumbnail(QAbstractButton):
         remove.setToolTip(_("Remove"))
         remove.setFixedSize(19, 19)
         self.setLayout(column(row(None, remove), None, margins=(3, 3, 3, 3)))
+        from feedback_ui import pixels
+
         in_background(self, lambda: pixels.load_scaled(picture.paths[0], 480, 480), self._show, self.setToolTip)
 
     def _show(self, image: QImage) -> None:

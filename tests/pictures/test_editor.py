@@ -9,6 +9,7 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from content import images
+from content.picture import discard
 from feedback_ui.annotate import flatten
 from feedback_ui.annotate.editor import Editor, edit
 from feedback_ui.annotate.marks import Mark
@@ -233,7 +234,7 @@ def test_a_picture_without_its_original_is_edited_from_its_tiles(editing):
 
 
 def test_a_picture_whose_files_are_gone_says_so(editing, blank):
-    images.discard(blank)
+    discard(blank)
     person = editing(blank)
     assert blank.files[0] in person.hint
     person.drag((10, 10), (50, 50))

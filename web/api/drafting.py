@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from starlette.responses import FileResponse, Response
 
-from content.picture import Picture, image_path, mime_type
-from inbox import answers, drafts, questions, shortcuts
+from content.picture import Picture, discard, image_path, mime_type
+from inbox import answers, drafts, history, questions, shortcuts
 from inbox.models import Reply
 from inbox.store import Store
 from settings.i18n import _
@@ -41,17 +41,15 @@ def save_draft(store: Store, body: Edit) -> Reply:
             draft = drafts.merged(replace(stored, text="") if is_same_text else stored, draft)
         drafts.save(store, body.target, draft)
     for picture in set(stored.images) - set(draft.images):
-        _discard_if_unsent(picture, draft)
+        _discard_if_unsent(store, picture, draft)
     return draft
 
 
-def _discard_if_unsent(picture: Picture, draft: Reply) -> None:
-    from content import images
+def _discard_if_unsent(store: Store, picture: Picture, draft: Reply) -> None:
 
-    # Sending deletes the original, so a picture that has one belongs to no answer.
     is_edited = any(picture.original == each.original for each in draft.images)
-    if picture.original_path and picture.original_path.exists() and not is_edited:
-        images.discard(picture)
+    if not is_edited and not history.holds(store, picture):
+        discard(picture)
 
 
 @api.at("POST", "/api/images", limit=MAX_UPLOAD_BYTES)
