@@ -7,14 +7,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
-from feedback_ui import sidebar
+from feedback_ui import keys, sidebar
 from feedback_ui.attention import Attention
 from feedback_ui.frame import Frame
 from feedback_ui.pane import Pane
 from feedback_ui.sidebar import Sidebar
 from feedback_ui.widgets.button import Button
-from feedback_ui.widgets.layout import Menu, row, shortcut
-from feedback_ui.widgets.text import is_composing
+from feedback_ui.widgets.layout import Menu, row
 from inbox import overview, questions
 from inbox.drafts import Target
 from inbox.models import Status
@@ -53,12 +52,12 @@ class Window(Frame):
         self.pane.asked_for.connect(self.browse)
         self.pane.area.sent.connect(self._on_sent)
         self.pane.area.reshaped.connect(self._later.start)
-        self.pane.header.more.clicked.connect(self._show_menu)
+        self.pane.header.more.clicked.connect(self.show_menu)
         self.pane.header.news.clicked.connect(self.open_settings)
         self.pane.header.pin.toggled.connect(self._pin)
         self.pane.header.pin.setChecked(store.recall("pinned", False))
         self.attention.opened.connect(self.open_inbox)
-        self._bind_keys()
+        keys.bind(self)
 
     @property
     def is_in_use(self) -> bool:
@@ -70,9 +69,9 @@ class Window(Frame):
         with self.pane.area.reporting():
             self.entries = overview.entries(self.store)
             waiting = [entry for entry in self.entries if entry.group == "waiting"]
-            keys = {(entry.target, entry.question.times_asked): entry for entry in waiting if entry.question}
-            arrived = [entry for key, entry in keys.items() if key not in self._announced]
-            self._announced = set(keys)
+            asked = {(entry.target, entry.question.times_asked): entry for entry in waiting if entry.question}
+            arrived = [entry for key, entry in asked.items() if key not in self._announced]
+            self._announced = set(asked)
             if arrived := arrived + self._not_handed_over():
                 self._announce(arrived[0])
             elif self.is_in_use:
@@ -231,7 +230,7 @@ class Window(Frame):
                 layout.activate()
         return is_wanted
 
-    def _toggle_list(self) -> None:
+    def toggle_list(self) -> None:
         self._wants_list = self.sidebar.isHidden()
         self._update()
 
@@ -269,53 +268,14 @@ class Window(Frame):
         self.pane.show_history(True, self.sidebar.search.text())
         self._update()
 
-    def _show_menu(self) -> None:
+    def show_menu(self) -> None:
         menu = Menu(self)
         self.pane.fill_menu(menu)
         menu.addSeparator()
-        menu.add(_("Side list"), self._toggle_list, "Ctrl+B", self.sidebar.isVisible())
+        menu.add(_("Side list"), self.toggle_list, "Ctrl+B", self.sidebar.isVisible())
         menu.add(_("Settings"), self.open_settings, "Ctrl+,")
         menu.add(_("Help"), self.open_manual, "F1")
         menu.drop_from(self.pane.header.more)
-
-    def _escape(self) -> None:
-        if is_composing() or self.pane.area.composer.box.end_search():
-            return
-        if self.pane.find_bar.isVisible():
-            self.pane.find_bar.dismiss()
-            self.pane.focus_reply()
-        else:
-            self.showMinimized()
-
-    def _bind_keys(self) -> None:
-        pane, area = self.pane, self.pane.area
-        for keys, action in {
-            "Ctrl+Return Ctrl+Enter": area.send,
-            "Ctrl+Shift+Return Ctrl+Shift+Enter": lambda: area.send("done"),
-            "Ctrl+Tab Meta+Tab": lambda: self.step(1),  # Qt calls the Control key of a Mac Meta
-            "Ctrl+Shift+Tab Ctrl+Shift+Backtab Meta+Shift+Tab": lambda: self.step(-1),
-            "Ctrl+Shift+S": area.composer.capture,
-            "Ctrl+O": area.composer.choose_files,
-            "Ctrl+V": area.composer.paste,  # a field that has the focus takes the key itself
-            "Ctrl+Shift+C": pane.copy_message,
-            "Ctrl+M": pane.message.comment_on_selection,
-            "Ctrl+F": pane.start_find,
-            "Ctrl+U": pane.message.toggle_source,
-            "Ctrl+Shift+H": pane.header.history.click,
-            "Ctrl+0": lambda: pane.zoom(0),
-            "Ctrl++ Ctrl+=": lambda: pane.zoom(1),
-            "Ctrl+-": lambda: pane.zoom(-1),
-            "F6": pane.swap_focus,
-            "F10": self._show_menu,
-            "Ctrl+B": self._toggle_list,
-            "Ctrl+,": self.open_settings,
-            "F1": self.open_manual,
-            "Ctrl+W": self.close,
-            "Esc": self._escape,
-        }.items():
-            shortcut(self, keys, lambda action=action: action())  # type: ignore[misc]
-        for number in range(1, 10):
-            shortcut(self, f"Alt+{number}", functools.partial(area.tick, number))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Dismisses the question on show. The others that wait keep the window open."""

@@ -114,10 +114,12 @@ def split(result: Result, client: Client) -> tuple[Result, Result | None]:
 
 
 def count_parts(result: Result, client: Client) -> int:
-    rest: Result | None = result
-    while rest:
-        result, rest = split(rest, client)
-    return result.part
+    parts = characters = images = 0
+    while not parts or characters < len(result.body) or images < len(result.images):
+        ahead = Result("", "", result.body[characters : characters + client.text_bytes], result.images[images:])
+        head, _rest = split(ahead, client)
+        parts, characters, images = parts + 1, characters + len(head.body), images + len(head.images)
+    return parts
 
 
 def size_warning(request: Request, reply: Reply, client_label: str) -> str:

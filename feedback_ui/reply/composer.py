@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QRectF, Qt, Signal
+from PySide6.QtCore import QByteArray, QMimeData, QRectF, Signal
 from PySide6.QtGui import QImage, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from content import files
 from content.picture import SUFFIXES, Picture
 from feedback_ui.reply.box import ReplyBox, local_files
 from feedback_ui.reply.comments import Comments
 from feedback_ui.reply.keeper import Job
+from feedback_ui.reply.picker import pick_files
 from feedback_ui.reply.thumbnails import Thumbnails
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button, native_keys
@@ -77,12 +78,7 @@ class Composer(QWidget):
             self.receive(data)
 
     def choose_files(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-        dialog = QFileDialog(self, _("Attach"), self.project, f"{_('Images')} ({patterns});;{_('All files')} (*)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.filesSelected.connect(lambda names: self._add_files(list(map(Path, names))))
-        dialog.open()
+        pick_files(self, self.project, self._add_files)
 
     def capture(self) -> None:
         from feedback_ui.capture.flow import capture

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage, QInputMethodEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLineEdit, QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit, QPlainTextEdit, QTextEdit
 
 from content.picture import image_path
 from inbox import answers, drafts, notes, questions
@@ -162,6 +162,17 @@ def test_sending_waits_for_an_image_and_it_stays_with_its_own_question(stage, qa
         assert (sent.size, sent.getpixel((5, 5))) == ((1600, 800), (0, 0, 255))
     stage.area.composer.thumbnails.shown[0].removed.emit()
     assert drafts.load(stage.store, first.question).is_empty
+
+
+def test_the_file_picker_attaches(stage, project):
+    Image.new("RGB", (8, 8)).save(project / "dot.png")
+    stage.ask("Show")
+    stage.ready()
+    stage.press("Ctrl+O")
+    dialog = stage.window.findChild(QFileDialog)
+    dialog.findChild(QLineEdit).setText("dot.png")
+    dialog.accept()
+    stage.qtbot.waitUntil(lambda: [picture.name for picture in stage.area.reply().images] == ["dot.png"])
 
 
 def test_the_twenty_first_image_is_refused(stage, project):
