@@ -64,11 +64,12 @@ def main(project: str) -> None:
     watch("widening the window on it", lambda: window.resize(900, 700), lambda: True)
     for name, message in {
         "a report of 100 kB": samples.report(100_000),
-        "a report of 2 MB": samples.report(1_990_000),
         "a word of 200 kB": "x" * 200_000,
         "a table of 5,000 rows": "a|b\n-|-\n" + "one|two words\n" * 5_000,
+        "a report of 2 MB": samples.report(1_990_000),
     }.items():
         watch(name, ask(Request(message + "\n\nTHE END")), lambda: view.document().lastBlock().text() == "THE END")
+    watch("leaving it for another question", ask(Request("Next")), lambda: True)
     watch("200 options", ask(Request("Pick", options=tuple(f"Option {number}" for number in range(200)))), lambda: True)
     watch(
         "the first page of history",

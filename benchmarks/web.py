@@ -75,11 +75,11 @@ def page_latency() -> dict[str, float]:
         tab.goto(served.link)
         tab.locator(".connection.online").wait_for()
         tab.evaluate("location.hash = '#idle'")  # whatever else is in this inbox
-        for suffix, size in (("", 1_700), ("_100kb", 100_000)):
+        for suffix, size in (("", 1_700), (", 100 kB", 100_000)):
             body = _SECTION * (size // len(_SECTION))
             rounds = [_round(tab, agent, f"Round {size}-{number}", body) for number in range(_ROUNDS + 1)][1:]
             for name, samples in zip(("question", "answer"), zip(*rounds, strict=True), strict=True):
-                figures[f"{name}{suffix}_ms"] = statistics.median(samples)
+                figures[f"{name}{suffix} (ms)"] = statistics.median(samples)
     return figures
 
 
@@ -112,11 +112,11 @@ def many_calls(count: int = 100) -> dict[str, float]:
                 if match := re.fullmatch(r"\[answered\]\nText:\n(.*)", call.text(5)):
                     got[title] = match[1]
         return {
-            "calls": count,
+            "HTTP calls that wait at once": count,
             "lost": count - len(got),
             "misrouted": sum(title != text for title, text in got.items()),
-            "until_all_wait_ms": (all_waiting - started) * 1000,
-            "until_all_answered_ms": (time.perf_counter() - all_waiting) * 1000,
+            "until all of them wait (ms)": (all_waiting - started) * 1000,
+            "until all are answered (ms)": (time.perf_counter() - all_waiting) * 1000,
         }
 
 

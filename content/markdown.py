@@ -24,6 +24,7 @@ _PLACE = re.compile(
     r"(?<![\w./\\:@~-])((?:[A-Za-z]:)?[\w./\\@~-]{0,250}\w\.[A-Za-z]\w{0,9}:\d{1,7}(?:[-:]\d{1,7})?)\b", re.A
 )
 _PATH_LINK = re.compile(r"((?:[A-Za-z]:[\\/])?(?![\\/]{2})[^:#?]+)(?::(\d+)(?:[-:]\d+)?|#L(\d+)\S*)?")
+_AFTER_ADDRESS = re.compile(r"[\s，。、；：！？（）「」《》]")  # Chinese puts no space after a link
 _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 _LITERAL = re.compile(r"__[a-z]+__(?=\.\w|\()|(?<=\w)\\(?=\.[a-z])")  # __init__.py, and the backslash of app\.venv
 
@@ -64,6 +65,9 @@ def parser() -> MarkdownIt:
     markdown = MarkdownIt("gfm-like2", options | {"strikethrough_single_tilde": False})  # ~5 to ~10 is no deletion
     assert markdown.linkify
     markdown.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # setup.py is no address in Paraguay
+    find_address = markdown.linkify.match_at_start
+    markdown.linkify.match_at_start = lambda text: find_address(_AFTER_ADDRESS.split(text, maxsplit=1)[0])
+    markdown.core.ruler.disable("linkify")  # a second, slow pass; the inline rule finds every `scheme://`
     markdown.validateLink = lambda url: True  # type: ignore[method-assign]  # _safe_inline decides
     markdown.block.ruler.at("table", _table_with_every_cell, {"alt": ["paragraph", "reference"]})
     markdown.inline.ruler.at("emphasis", _emphasis_beside_cjk)

@@ -42,6 +42,7 @@ def outline(text):
         ),
         ("[x](file:///a 'why')", "<p>x (file:///a) “why”</p>"),
         ("[totals](cart/totals.py#L4)", '<a data-place="cart/totals.py:4">totals</a>'),
+        ("见https://a.example/b_c_d，然后", '<a href="https://a.example/b_c_d" '),
         ("- [x] done", 'checked=""'),
         ("> [!TIP]\n> Try", "<div><p>Tip</p><p>Try</p></div>"),
     ],
