@@ -106,12 +106,12 @@ class Product:
 
         def used():
             tasks = [task for process in self.processes() for task in Path(f"/proc/{process.pid}/task").iterdir()]
-            return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks)
+            return {task: int((task / "schedstat").read_text().split()[0]) for task in tasks}
 
         with contextlib.suppress(OSError, psutil.Error):  # a thread has just ended
             before = used()
             time.sleep(seconds)
-            return abs(used() - before) / 1e7 / seconds
+            return sum(now - before.get(task, 0) for task, now in used().items()) / 1e7 / seconds
         return 100
 
     def show(self, wire, message, **arguments):

@@ -24,6 +24,7 @@ from settings.log import log
 from settings.product import VERSION
 
 _BUSY_MS, _IDLE_MS = 1_000, 5_000
+_QUIET_SECONDS = 30
 _LINGER_SECONDS = 300
 _OPEN_REQUEST_SECONDS = 60
 
@@ -53,7 +54,8 @@ class Housekeeper(QObject):
     def __init__(self, store: Store, entry: Presence) -> None:
         super().__init__()
         self._store, self._entry = store, entry
-        self._needed_at = self._chores_at = time.monotonic()
+        self._needed_at = self._chores_at = self._ticked_at = time.monotonic()
+        self._version = 0  # of the database, at the last look
         self._settings, self._language = file.current(), i18n.language()
         self._translator = QTranslator()
         self._translate_qt()
@@ -82,6 +84,8 @@ class Housekeeper(QObject):
 
     def look(self) -> None:
         doorbell.silence(self._entry.bell)
+        with contextlib.suppress(StoreError):
+            self._version = self._store.value("PRAGMA data_version")
         self._follow_settings()
         self.window.refresh()
         with contextlib.suppress(StoreError):  # the window has just said so
@@ -100,6 +104,12 @@ class Housekeeper(QObject):
         self.window.pane.area.complain(explain(error))
 
     def _tick(self) -> None:
+        """Hidden, it only makes sure that no ring was lost, and has a proper look now and then."""
+        with contextlib.suppress(StoreError):
+            is_quiet = self._clock.interval() == _IDLE_MS and self._store.value("PRAGMA data_version") == self._version
+            if is_quiet and time.monotonic() - self._ticked_at < _QUIET_SECONDS:
+                return
+        self._ticked_at = time.monotonic()
         if not self._store.path.exists() and not self.window.pane.area.is_writing:
             self._end("the database was removed")
         with contextlib.suppress(StoreError):

@@ -28,6 +28,7 @@ from settings.i18n import _, ngettext
 _MESSAGE_SHARE = 0.42  # of the height, that options and a long reply leave to a long message
 _HISTORY_SHARE = 0.55
 _LOW = 440
+_SHORT_MESSAGE = 3_000
 
 
 class Pane(QWidget):
@@ -232,7 +233,8 @@ class Pane(QWidget):
         self.area.set_compact(self.height() < _LOW)
         total = self.height() - self.header.height() - self._splitter.handleWidth()
         reading = total * (_HISTORY_SHARE if self.shows_history else _MESSAGE_SHARE)
-        if self.message.is_complete and self.message.exchange and not self.shows_history:
+        is_short = self.message.document().characterCount() < _SHORT_MESSAGE  # measuring lays all of it out
+        if is_short and self.message.is_complete and self.message.exchange and not self.shows_history:
             reading = min(reading, self.message.document().size().height())
         height = max(min(self.area.wanted_height(self.width()), total - int(reading)), self._dragged_height)
         self._splitter.setSizes([total - height, height])
