@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import re
 import sys
 
 import click
@@ -39,7 +40,11 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         members = vars(importlib.import_module(COMMANDS[cmd_name])).values()
-        return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+        command = next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+        # In a list, click would cut the help short, and a Chinese one down to nothing.
+        for each in (command, *getattr(command, "commands", {}).values()):
+            each.short_help = re.split(r"(?<=\.) |(?<=。)", each.help or "")[0]
+        return command
 
 
 def build() -> click.Group:

@@ -34,7 +34,7 @@ def provide() -> None:
     # Copies, because links into the cache would not outlive it.
     options = ["--compile-bytecode", "--link-mode", "copy"]
     if not _tool_folder().exists():
-        options += ["--python", f"{sys.version_info.major}.{sys.version_info.minor}"]
+        options += ["--python", vars(sys)["_base_executable"]]  # by version, uv might not find it and download one
     if source.kind == "index":
         # An index that was named only on uvx's command line is unknown here, and the default one may hold a
         # stranger's package of this name. Offline, uv takes what uvx has just fetched from the same index, or nothing.

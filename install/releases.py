@@ -47,7 +47,9 @@ def _in_repository(source: Source, installed: Version) -> Version:
     ref = source.ref or "HEAD"
     if source.commit.startswith(ref):
         return installed  # pinned to a commit
-    if source.commit in _git("ls-remote", "--", source.url, ref, f"{ref}^{{}}"):
+    # The pattern also matches refs/remotes/origin/HEAD, which in a clone lags behind.
+    listed = _git("ls-remote", "--", source.url, ref, f"{ref}^{{}}").splitlines()
+    if any(line.startswith(source.commit) and "\trefs/remotes/" not in line for line in listed):
         return installed
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _git("init", "--bare", scratch)

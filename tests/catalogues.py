@@ -1,5 +1,6 @@
 """Brings the .po files up to date with the code, and compiles them: `uv run python -m tests.catalogues`."""
 
+import ast
 import io
 
 from babel.messages import Catalog, extract, mofile, pofile
@@ -12,14 +13,26 @@ _PACKAGES = ("cli", "content", "feedback_ui", "inbox", "install", "settings", "s
 
 def messages():
     """Each id (a pair, for a plural) with the first file that uses it."""
-    sources = [("python", path) for name in _PACKAGES for path in sorted((ROOT / name).rglob("*.py"))]
-    sources += [("javascript", path) for path in sorted((ASSETS / "web").rglob("*.js"))]
+    sources = [path for name in _PACKAGES for path in sorted((ROOT / name).rglob("*.py"))]
     found = {}
-    for method, path in sources:
-        keywords = {"_": None, "N_": None, "ngettext": (1, 2)}
-        for entry in extract.extract_from_file(method, path, keywords, options={"parse_template_string": True}):
-            found.setdefault(entry[1], path.relative_to(ROOT).as_posix())
+    for path in sources + sorted((ASSETS / "web").rglob("*.js")):
+        for message in _in_python(path) if path.suffix == ".py" else _in_javascript(path):
+            found.setdefault(message, path.relative_to(ROOT).as_posix())
     return found
+
+
+def _in_python(path):
+    """By the syntax tree: Babel's reader misses calls inside f-strings."""
+    calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        name = getattr(call.func, "id", "")
+        if name in ("_", "N_", "ngettext") and isinstance(call.args[0], ast.Constant):
+            yield (call.args[0].value, call.args[1].value) if name == "ngettext" else call.args[0].value
+
+
+def _in_javascript(path):
+    keywords, options = {"_": None, "N_": None, "ngettext": (1, 2)}, {"parse_template_string": True}
+    return (entry[1] for entry in extract.extract_from_file("javascript", path, keywords, options=options))
 
 
 def path_of(language, suffix):

@@ -20,7 +20,7 @@ jobs:
       matrix:
         include:
           - { python: "3.11", resolution: lowest-direct }
-          - { python: "3.13", resolution: highest }
+          - { python: "3.14", resolution: highest }
     env:
       UV_PYTHON: ${{ matrix.python }}
       UV_RESOLUTION: ${{ matrix.resolution }}

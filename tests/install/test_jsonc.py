@@ -142,7 +142,7 @@ def test_a_repeated_name_is_edited_where_it_counts_and_removed_everywhere():
         ("\n[]", "line 2: expected an object"),
         ("{} /* open", "line 1"),
         ('{"servers": []}', "servers should be an object"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "recursion|overflow"),
     ],
     ids=lambda each: each[:20],
 )

@@ -94,6 +94,7 @@ def test_uvx_install_leaves_a_command_that_needs_no_path_cache_or_network(
 def test_uv_tool_from_git_is_upgraded_under_a_waiting_question(repository, command, desktop, connect, store):
     run(uv(), "tool", "install", f"{repository.url}@main")
     assert "1.0 is up to date" in run(command, "update")
+    repository.git("update-ref", "refs/remotes/origin/main", "HEAD")  # as in a clone, where it lags behind
     call = connect(command=[command]).ask("Asked before the upgrade")
     question = question_titled(store, "Asked before")
     desktop.wait_for_window()

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QObject, QPoint, Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices, QTextCursor
 
+from inbox.models import Comment
 from settings import file
 from tests.harness import samples
 
@@ -137,6 +138,19 @@ def test_a_comment_on_diff_lines_reaches_the_agent_with_its_place(stage, project
         "Comment on a.py:2-3:\n> -three\n> +zwei\n> +drei\nin English\n\n"
         "Comment on your message:\n> without a limit\nstop after a day"
     )
+
+
+def test_files_are_opened_and_commented_on_by_keyboard_alone(stage, project):
+    (project / "a.txt").write_text("only line")
+    stage.ask("Look", files=["a.txt"])
+    stage.ready()
+    for keys in ("F6", "Tab", "Return"):
+        stage.press(keys)
+    stage.shown("only line")
+    for keys in ("Ctrl+End", "Shift+Home", "Ctrl+M"):
+        stage.press(keys)
+    stage.type("why")
+    assert stage.area.reply().comments == (Comment("only line", "why", "a.txt:1"),)
 
 
 def test_a_remote_caller_gets_no_local_file_read(stage, project):
