@@ -13,6 +13,8 @@ from tests.harness import samples
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 
+_HOOK_INPUT = b'{"session_id": "a"}'  # the other commands read none
+
 
 def _median_ms(action, times=7):
     def once():
@@ -25,7 +27,13 @@ def _median_ms(action, times=7):
 
 def _commands(product, *commands):
     def run(words):
-        subprocess.run([*product.command, *words.split()], env=product.environment, capture_output=True, check=True)
+        subprocess.run(
+            [*product.command, *words.split()],
+            env=product.environment,
+            input=_HOOK_INPUT,
+            capture_output=True,
+            check=True,
+        )
 
     return {f"`{words}` (ms)": _median_ms(lambda words=words: run(words)) for words in commands}
 
@@ -56,7 +64,7 @@ def large_history(product: Product) -> dict[str, float]:
         "history stats",
         "config get window.theme",
     )
-    return figures | _commands(product, *reading, "logs")
+    return figures | _commands(product, *reading, "logs", "hook claude-code after")
 
 
 def large_questions(product: Product) -> dict[str, float]:

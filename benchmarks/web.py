@@ -78,7 +78,9 @@ def page_latency() -> dict[str, float]:
         for suffix, size in (("", 1_700), (", 100 kB", 100_000)):
             body = _SECTION * (size // len(_SECTION))
             rounds = [_round(tab, agent, f"Round {size}-{number}", body) for number in range(_ROUNDS + 1)][1:]
-            for name, samples in zip(("question", "answer"), zip(*rounds, strict=True), strict=True):
+            for name, samples in zip(
+                ("call to painted page", "Ctrl+Enter on the page to result"), zip(*rounds, strict=True), strict=True
+            ):
                 figures[f"{name}{suffix} (ms)"] = statistics.median(samples)
     return figures
 

@@ -19,10 +19,16 @@ class StartFailed(HandraiseError):
     pass
 
 
-def start(*arguments: str) -> None:
-    """Run `handraise ARGUMENTS` detached, and block until it calls `report_ready`. If it fails, raise its output."""
+def start(*arguments: str, without: str = "") -> None:
+    """Run `handraise ARGUMENTS` detached, and block until it calls `report_ready`. If it fails, raise its output.
+
+    `without` names a variable that the child must not inherit.
+    """
+    environment = {name: value for name, value in os.environ.items() if name != without}
+    if environment.get("HANDRAISE_HOME"):  # the child starts in another folder
+        environment["HANDRAISE_HOME"] = str(paths.data_root().parent)
     try:
-        child = _detach(own_command(*arguments), paths.data_dir())
+        child = _detach(own_command(*arguments), paths.data_dir(), environment)
     except OSError as error:
         raise StartFailed(str(error)) from error
     lines: list[bytes] = []
@@ -56,12 +62,14 @@ def report_ready() -> None:
     os.close(null)
 
 
-def _detach(command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
+def _detach(command: list[str], folder: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
     """Clients kill their server's process group, tree or job, so the child must belong to none of them."""
 
     def popen(command: list[str], flags: int = 0) -> "subprocess.Popen[bytes]":
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, cwd=folder, start_new_session=True, creationflags=flags, **pipes)  # type: ignore[call-overload,no-any-return]
+        return subprocess.Popen(
+            command, cwd=folder, env=environment, start_new_session=True, creationflags=flags, **pipes
+        )  # type: ignore[call-overload,no-any-return]
 
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

@@ -72,7 +72,8 @@ def explain_window_failure(output: str) -> str:
 
 def _start_web_server() -> None:
     try:
-        spawn.start("serve", "--detached", "--on-demand")
+        # This client's timeout would be wrong for the others, which come over HTTP.
+        spawn.start("serve", "--detached", "--on-demand", without="HANDRAISE_SOFT_TIMEOUT")
     except spawn.StartFailed as failure:
         log.error("the web server did not start: %s", failure)
         raise NoSurface(f"The web server did not start: {str(failure).splitlines()[-1]}") from failure

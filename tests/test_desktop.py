@@ -114,6 +114,11 @@ def test_the_warm_window_waits_hidden_and_is_the_one_that_shows_the_question(des
     assert pid_of(store, "window") == warm.pid
 
 
+def test_a_relative_home_is_the_same_one_for_the_window(desktop, connect):
+    connect(env={"HANDRAISE_HOME": "../home/handraise"}).ask("Go?")
+    assert desktop.wait_for_window("shop")
+
+
 def test_the_window_is_no_descendant_of_the_server_and_outlives_it(desktop, connect, store):
     wire = connect()
     window = psutil.Process(pid_of(store, "window"))

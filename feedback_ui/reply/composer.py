@@ -91,7 +91,7 @@ class Composer(QWidget):
             elif hint:
                 self.complained.emit(hint)
 
-        if not self.is_capturing:
+        if self.isVisible() and not self.is_capturing:  # hidden, it has no draft to attach to
             answers.check_image_count(len(self.thumbnails.shown) + 1)  # before the person has drawn on it
             self.is_capturing = True
             try:
