@@ -128,7 +128,7 @@ class Product:
         until(lambda: _shows_text(window), 60, pause=0.0003)
         return call, (time.perf_counter() - started) * 1000
 
-    def answer(self, call, picture=None):
+    def answer(self, call, picture=None, attached=False):
         """Write a reply. Returns the milliseconds from Ctrl+Enter to the result."""
         desktop = self.desktop
         time.sleep(0.4)
@@ -154,7 +154,7 @@ class Product:
         for key in (enter, control):
             xtest.fake_input(desktop.x, X.KeyRelease, key)
         desktop.x.flush()
-        assert "looks fine" in call.text() and len(call.images()) == bool(picture), call.text()
+        assert "looks fine" in call.text() and bool(call.images()) == bool(picture or attached), call.text()
         until(lambda: not desktop.windows() and not desktop.active())
         time.sleep(0.3)
         return (call.arrived - started) * 1000

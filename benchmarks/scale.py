@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from benchmarks.rig import Product
-from inbox import answers, history, questions
+from inbox import answers, drafts, history, questions
 from inbox.history import Scope
 from inbox.models import Reply
 from tests.harness import samples
@@ -25,7 +25,7 @@ def _median_ms(action, times=7):
     return statistics.median(once() for _each in range(times))
 
 
-def _commands(product, *commands):
+def _commands(product, *commands, times=7):
     def run(words):
         subprocess.run(
             [*product.command, *words.split()],
@@ -35,7 +35,7 @@ def _commands(product, *commands):
             check=True,
         )
 
-    return {f"`{words}` (ms)": _median_ms(lambda words=words: run(words)) for words in commands}
+    return {f"`{words}` (ms)": _median_ms(lambda words=words: run(words), times) for words in commands}
 
 
 def large_history(product: Product) -> dict[str, float]:
@@ -64,7 +64,13 @@ def large_history(product: Product) -> dict[str, float]:
         "history stats",
         "config get window.theme",
     )
-    return figures | _commands(product, *reading, "logs", "hook claude-code after")
+    figures |= _commands(product, *reading, "logs", "hook claude-code after", "send hello --project /tmp")
+    whole = (
+        "history search --regex n4242[0-9]x",
+        "history export --format json",
+        "history delete -y --project project-3",
+    )
+    return figures | _commands(product, *whole, times=1)
 
 
 def large_questions(product: Product) -> dict[str, float]:
@@ -86,6 +92,13 @@ def large_questions(product: Product) -> dict[str, float]:
         product.settle()
         figures[f"result, {name} (ms)"] = product.answer(call)
         product.settle()
+    call, _shown = product.show(wire, "## Twenty screenshots\n\nPaste them all.")
+    product.desktop.copy(samples.screenshot(), "image/png")
+    question, started = question_titled(product.store, "Twenty"), time.perf_counter()
+    product.desktop.press(*["ctrl+v"] * 20)
+    until(lambda: len(drafts.load(product.store, question.id).images) == 20, 120)
+    figures["20 pasted 4K screenshots, until all are ready (ms)"] = (time.perf_counter() - started) * 1000
+    figures["result, with them (ms)"] = product.answer(call, attached=True)
     started = time.perf_counter()
     for seed in range(50):
         wire.ask(samples.report(1_700, seed))

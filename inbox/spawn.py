@@ -66,10 +66,16 @@ def _detach(command: list[str], folder: Path, environment: dict[str, str]) -> "s
     """Clients kill their server's process group, tree or job, so the child must belong to none of them."""
 
     def popen(command: list[str], flags: int = 0) -> "subprocess.Popen[bytes]":
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(
-            command, cwd=folder, env=environment, start_new_session=True, creationflags=flags, **pipes
-        )  # type: ignore[call-overload,no-any-return]
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=flags,
+        )
 
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
