@@ -141,6 +141,9 @@ class Window(Frame):
         self.unconfirmed = {e.question.id for e in mine if e.question and e.question.status is Status.HANDING_OVER}
         return [entry for entry in mine if entry.group == "unawaited"]
 
+    def _is_waiting(self, target: Target | None) -> bool:
+        return any(entry.target == target and entry.group == "waiting" for entry in self.entries)
+
     def _has_dialog(self) -> bool:
         return any(dialog.isVisible() for dialog in self.findChildren(QDialog)) or bool(
             QApplication.activePopupWidget()
@@ -151,10 +154,9 @@ class Window(Frame):
         return self.is_in_use and (self.pane.area.is_writing or self._has_dialog())
 
     def _announce(self, entry: Entry) -> None:
-        settings, shown = file.current().window, self.pane.question
-        is_reading = self.is_in_use and (
-            (shown is not None and shown.status is Status.WAITING) or (self._is_browsing and self.isActiveWindow())
-        )
+        settings = file.current().window
+        is_held = self._is_waiting(self.pane.target) or (self._is_browsing and self.isActiveWindow())
+        is_reading = self.is_in_use and is_held
         is_occupied = self._is_occupied()
         is_discreet = settings.attention == "notify" and self.attention.notify(entry.name, entry.who)
         if not (is_reading or is_occupied) and (self.is_in_use or not is_discreet):
@@ -168,8 +170,7 @@ class Window(Frame):
     def _draw_attention(self, entry: Entry, *, notified: bool) -> None:
         if file.current().window.sound:
             self.attention.chime()
-        is_waiting = any(each.target == entry.target and each.group == "waiting" for each in self.entries)
-        if is_waiting and not notified and not self.isActiveWindow():
+        if self._is_waiting(entry.target) and not notified and not self.isActiveWindow():
             self.attention.notify(entry.name, entry.who)
             self.ask_for_attention()
 
@@ -181,8 +182,7 @@ class Window(Frame):
 
     def _move_on(self, waiting: list[Entry]) -> None:
         """Once the question on show needs nothing more: to the next, or away."""
-        shown = next((entry for entry in self.entries if entry.target == self.pane.target), None)
-        if (shown and shown.group == "waiting") or self._is_browsing:
+        if self._is_waiting(self.pane.target) or self._is_browsing:
             return
         self.pane.refresh(self.entries)  # its draft may have gone out from another surface
         if self._is_occupied():

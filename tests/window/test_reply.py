@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QDropEvent, QImage, QInputMethodEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit, QPlainTextEdit, QTextEdit
 
 from content.picture import image_path
-from inbox import answers, drafts, notes, questions
+from inbox import answers, calls, drafts, notes, questions
 from inbox.clients import Client
 from inbox.models import Reply
 from settings import file, paths
@@ -210,6 +210,11 @@ def test_the_window_goes_when_nothing_is_awaited_unless_it_is_pinned(stage):
     stage.pane.header.pin.click()
     stage.cancel(stage.ask("Two"))
     assert stage.window.isVisible()
+
+
+def test_a_question_that_follows_a_cancelled_one_is_shown_at_once(stage):
+    calls.abandon(stage.store, stage.ask("Cancelled"))
+    assert stage.ask("Next").question == stage.pane.target
 
 
 def test_the_window_comes_back_when_an_answer_was_not_handed_over(stage):
