@@ -15,6 +15,7 @@ from feedback_ui.reply.composer import Composer
 from feedback_ui.reply.keeper import Job, Keeper
 from feedback_ui.reply.queue import NoteQueue
 from feedback_ui.supervision.bar import SupervisionBar
+from feedback_ui.theme import theme
 from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import native_keys
 from feedback_ui.widgets.layout import Rows, column
@@ -168,6 +169,9 @@ class ReplyArea(QWidget):
         self.canned.quick.setVisible(not compact)
         self.composer.thumbnails.set_compact(compact)
         self.rows.setSpacing(5 if compact else 10)
+        # Where there is room, it is the options that scroll, not a notice or the first lines of the reply.
+        self._notices.setMinimumHeight(0 if compact else min(self._notices.sizeHint().height(), 120))
+        self.composer.box.setMinimumHeight(0 if compact else 3 * theme.size)
 
     def wanted_height(self, width: int) -> int:
         for part in (self.composer, self.choices, self.supervision, self._notices):
