@@ -111,7 +111,7 @@ class Pane(QWidget):
         ):
             exchange = history.exchange(self._store, question.id)
             self.message.show_exchange(exchange, self._preface(question))
-            self.area.show_choices(question, exchange.request)
+            self.area.show_choices(question, exchange.request, self.area.keeper.draft(question.id))
         self.area.refresh(question)
         entry = next((each for each in entries if each.target == self.target), None)
         who = entry.who if entry else question.client if question else ""

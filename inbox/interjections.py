@@ -1,7 +1,6 @@
 """Notes for an agent that is at work: they go out through a hook, with the result of its next tool call."""
 
 import itertools
-import time
 from collections.abc import Callable, Collection
 
 from inbox import notes, presence
@@ -29,13 +28,10 @@ def deliver(turn: Turn, projects: Collection[str], garbled: str, write: Callable
             write(_FETCH)
     if not going:
         return
-    write(_LEAD + _words(going))
-    now = time.time()
+    write(_LEAD + notes.describe(going))
     with store.write():
         for note in going:
-            store.update("notes", note.id, state="sent", sent_at=now)
-            if note.answers is not None:
-                store.update("questions", note.answers, state="delivered", delivered_at=now, rest=None)
+            notes.record_sent(store, note.id)
 
 
 def _due(turn: Turn, projects: Collection[str]) -> list[Note]:
@@ -51,10 +47,6 @@ def _due(turn: Turn, projects: Collection[str]) -> list[Note]:
 
 
 def _fit(some: list[Note], garbled: str) -> bool:
-    words = _words(some)
+    words = notes.describe(some)
     is_whole = not any(note.reply.images for note in some) and not set(garbled) & set(words)
     return is_whole and len(words.encode(errors="replace")) <= _MAX_BYTES
-
-
-def _words(some: list[Note]) -> str:
-    return "\n\n---\n\n".join(map(notes.describe, some))

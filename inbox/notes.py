@@ -133,15 +133,14 @@ def confirm(store: Store, note_id: int, agent: str | None) -> None:
 
 def edit(store: Store, note_id: int, text: str) -> None:
     with store.write():
-        reply = replace(_unsent(store, note_id).reply, text=text)
+        note = _unsent(store, note_id)
+        reply = replace(note.reply, text=text)
         if reply.is_empty:
             raise Refused(_("The note is empty."))
         answers.check_size(reply)
         # Edited, it is no longer the stored answer: a resume must not deliver the old words in its place.
-        store.run(
-            "UPDATE questions SET state = 'closed' WHERE state = 'answered' AND id = ?", [_answers(store, note_id)]
-        )
-        _change(store, note_id, reply=reply.dump(), confirmed_at=time.time())
+        store.run("UPDATE questions SET state = 'closed' WHERE state = 'answered' AND id = ?", [note.answers])
+        store.update("notes", note_id, reply=reply.dump(), confirmed_at=time.time())
 
 
 def pin_to_top(store: Store, note_id: int) -> None:
@@ -166,10 +165,6 @@ def send_again(store: Store, note_id: int) -> None:
         if (row := store.row("SELECT * FROM notes WHERE id = ?", [note_id])) is None:
             raise Refused(_("This note no longer exists."))
         _insert(store, row["project"], Reply.load(row["reply"]), row["written_by"], None, row["quote"])
-
-
-def _answers(store: Store, note_id: int) -> int | None:
-    return _unsent(store, note_id).answers
 
 
 def _unsent(store: Store, note_id: int) -> Note:
@@ -197,7 +192,7 @@ def claim(store: Store, project: str, agent: str, carrier: int) -> Result | None
     due = due[:1] if automatic else [note for note in due if note.by not in MACHINES]
     for note in due:
         store.update("notes", note.id, state="sending", carrier=carrier)
-    body = "\n\n---\n\n".join(map(describe, due))
+    body = describe(due)
     images = tuple(name for note in due for name in results.image_files(note.reply))
     if automatic:
         return Result("automatic", f"{results.machine_remark(due[0].by)} It does not answer this call.", body, images)
@@ -205,12 +200,16 @@ def claim(store: Store, project: str, agent: str, carrier: int) -> Result | None
 
 
 def mark_sent(store: Store, carrier: int) -> None:
-    now = time.time()
-    sql = "UPDATE notes SET state = 'sent', sent_at = ? WHERE carrier = ? AND state = 'sending' RETURNING answers"
-    for row in store.rows(sql, [now, carrier]):
-        if row["answers"] is not None:
-            store.update("questions", row["answers"], state="delivered", delivered_at=now, rest=None)
+    for (note_id,) in store.rows("SELECT id FROM notes WHERE carrier = ? AND state = 'sending'", [carrier]):
+        record_sent(store, note_id)
         store.update("questions", carrier, indexed=False)
+
+
+def record_sent(store: Store, note_id: int) -> None:
+    """With it, the late answer that it holds has been handed over."""
+    now, sql = time.time(), "UPDATE notes SET state = 'sent', sent_at = ? WHERE id = ? RETURNING answers"
+    if (question_id := store.value(sql, [now, note_id])) is not None:
+        store.update("questions", question_id, state="delivered", delivered_at=now, rest=None)
 
 
 def put_back(store: Store, carrier: int) -> None:
@@ -218,7 +217,11 @@ def put_back(store: Store, carrier: int) -> None:
     store.run("UPDATE notes SET state = 'queued', carrier = NULL WHERE carrier = ? AND state = 'sending'", [carrier])
 
 
-def describe(note: Note) -> str:
+def describe(some: list[Note]) -> str:
+    return "\n\n---\n\n".join(map(_describe_one, some))
+
+
+def _describe_one(note: Note) -> str:
     words = note.reply.text if note.by in MACHINES else results.describe(Request(""), note.reply)
     if not note.quote:
         return words

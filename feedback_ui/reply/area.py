@@ -100,7 +100,7 @@ class ReplyArea(QWidget):
         draft = Reply() if target is None else self.keeper.draft(target)
         self.target, self.question, self._when_prepared = target, question, None
         self.composer.project = project
-        self.show_choices(question, request)
+        self.show_choices(question, request, draft)
         self._restore(draft)
         self.composer.box.document().clearUndoRedoStacks()  # or Undo would bring in another question's words
         if not self.keeper.unsaved:
@@ -108,9 +108,8 @@ class ReplyArea(QWidget):
         self.guard()
         self._show_standing(question)
 
-    def show_choices(self, question: Question | None, request: Request) -> None:
+    def show_choices(self, question: Question | None, request: Request, draft: Reply) -> None:
         """A finished question has them only for as long as its draft does."""
-        draft = self.keeper.draft(question.id) if question else Reply()
         self._request = request
         self.choices.present(
             request if question and (question.status.is_open or draft.ticked or draft.choices) else None
