@@ -151,6 +151,9 @@ def delete(store: Store, scope: Scope, *, finished_only: bool = False) -> int:
         store.run(
             f"DELETE FROM notes WHERE state = 'sent' AND (carrier IN ({doomed}) OR answers IN ({doomed}))", values
         )
+        # A note that a hook delivered belongs to no exchange, so it goes by its own project and time.
+        loose = "SELECT id, project, sent_at AS asked_at FROM notes WHERE state = 'sent' AND carrier IS NULL"
+        store.run(f"DELETE FROM notes WHERE id IN (SELECT id FROM ({loose}) AS questions WHERE {where})", values)
         deleted = store.run(f"DELETE FROM questions WHERE id IN ({doomed})", values).rowcount
         store.run("DELETE FROM projects WHERE NOT EXISTS (SELECT 1 FROM questions WHERE project = path)")
         if deleted:  # the index only marks deleted words until it is merged

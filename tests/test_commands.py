@@ -10,7 +10,7 @@ import time
 import pytest
 from PIL import Image
 
-from inbox import answers, calls, clients, history
+from inbox import answers, calls, clients, history, notes
 from inbox.agents import Caller
 from inbox.history import Scope
 from inbox.models import Reply, Request
@@ -150,6 +150,17 @@ def test_delete_asks_first_and_leaves_no_trace(handraise, past, store):
     assert [each.question.id for each in history.page(store, Scope())] == [3] and not past.paths[0].exists()
     stored = b"".join(path.read_bytes() for path in paths.data_dir().glob("inbox.db*"))
     assert b"carry" in stored and "größe".encode() not in stored.lower() and b"Fix tax" not in stored
+
+
+def test_delete_takes_the_notes_that_a_hook_delivered(store):
+    for project in ("/w/shop", "/w/billing"):
+        notes.record_sent(store, notes.queue(store, project, Reply("sent"), "terminal"))
+    notes.queue(store, "/w/shop", Reply("still to go"), "terminal")
+    history.delete(store, Scope(last_day=datetime.date.today() - datetime.timedelta(days=2)))
+    assert len(notes.sent(store, "/w/shop")) == 1
+    history.delete(store, Scope(("/w/shop",)))
+    assert [len(notes.sent(store, project)) for project in ("/w/shop", "/w/billing")] == [0, 1]
+    assert [note.reply.text for note in notes.queued(store)] == ["still to go"]
 
 
 def test_history_is_kept_until_a_retention_is_set(handraise, past):
