@@ -19,6 +19,16 @@ class Picture:
     marks: str = ""  # the annotations as JSON, so that they can be edited until then
 
     @property
+    def key(self) -> str:
+        """Names the picture across changes to its marks."""
+        return self.original or ",".join(self.files)
+
+    @property
+    def is_drawn(self) -> bool:
+        """False from a change to its marks until they are in its files. It has no files meanwhile, so none can leak."""
+        return bool(self.files)
+
+    @property
     def paths(self) -> list[Path]:
         return [image_path(name) for name in self.files]
 

@@ -154,7 +154,7 @@ class Housekeeper(QObject):
             old.remember_geometry()
         self.window = Window(self._store)
         if was_visible:
-            self.window.open_inbox()
+            self.window.open_inbox(focus=QApplication.activeWindow() is not None)
             self.window.browse(old.pane.target)
         if had_settings:
             self.window.open_settings()

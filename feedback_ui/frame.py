@@ -1,6 +1,7 @@
 """The top-level window as the desktop sees it: where it is, whether it is on top, and how it comes and goes."""
 
 import contextlib
+import sys
 import time
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer
@@ -24,14 +25,18 @@ class Frame(QWidget):
 
     def bring_up(self, *, focus: bool) -> None:
         """On top, since a background process cannot count on getting the focus; once it has had it, it may sink."""
+        if self.isMinimized() and not focus:
+            self.hide()  # a window manager gives the keyboard to a window that it restores
         if not self.isVisible():
             self._place()
         self._stay_on_top(True)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not focus)
+        # Qt copies that attribute to the native window only when it makes one, and ours is made ahead of time.
+        self.windowHandle().setProperty("_q_showWithoutActivating", not focus)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         was_visible = self.isVisible()
         self.show()
-        if was_visible:
+        if was_visible and (focus or sys.platform != "darwin"):  # there, raising activates the application
             self.raise_()
         if focus:
             self.activateWindow()

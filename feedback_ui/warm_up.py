@@ -19,6 +19,7 @@ def rehearse(window: Window) -> None:
     for language in _COMMON_LANGUAGES:
         code.highlight("a = 1", language)
     window.winId()
+    window.keyboard.is_typing_elsewhere()
     window.pane.area.choices.present(Request("", options=(_GLYPHS,) * 4))
     window.pane.area.canned.refresh()
     window.pane.message.display(lambda sheet: write_markdown(sheet, tokens))

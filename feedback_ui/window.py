@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from feedback_ui import keys, sidebar
 from feedback_ui.attention import Attention
 from feedback_ui.frame import Frame
+from feedback_ui.keyboard_owner import KeyboardOwner
 from feedback_ui.pane import Pane
 from feedback_ui.sidebar import Sidebar
 from feedback_ui.widgets.button import Button
@@ -36,6 +37,7 @@ class Window(Frame):
         self._wants_list: bool | None = None
         self._told_problems: tuple[str, ...] = ()
         self.sidebar, self.pane, self.attention = Sidebar(), Pane(store), Attention(self)
+        self.keyboard = KeyboardOwner(self)
         self.setLayout(row(self.sidebar, self.pane, spacing=0))
         self.setMinimumSize(440, 330)
         self.setAcceptDrops(True)
@@ -81,7 +83,7 @@ class Window(Frame):
             if self.attention.count != len(waiting):
                 self._later.start()
 
-    def open_inbox(self) -> None:
+    def open_inbox(self, *, focus: bool = True) -> None:
         """The person asks for the window."""
         self.entries = overview.entries(self.store)
         if not self.is_in_use:
@@ -90,7 +92,7 @@ class Window(Frame):
             self._present(first.target if first else None)
             self._is_browsing = not (first and first.group == "waiting")
         self._update()
-        self._come_up(focus=True)
+        self._come_up(focus=focus)
 
     def browse(self, target: Target | None) -> None:
         if target != self.pane.target or self.pane.shows_history:
@@ -164,7 +166,8 @@ class Window(Frame):
             self._is_browsing = entry.group != "waiting"
         if not is_discreet and not (is_occupied and (self._has_dialog() or not self.isVisible())):
             self._update()
-            self._come_up(focus=settings.attention == "focus" and entry.group == "waiting")
+            wants_keyboard = settings.attention == "focus" and entry.group == "waiting"
+            self._come_up(focus=wants_keyboard and not self.keyboard.is_typing_elsewhere())
         QTimer.singleShot(300, self, functools.partial(self._draw_attention, entry, notified=is_discreet))
 
     def _draw_attention(self, entry: Entry, *, notified: bool) -> None:

@@ -17,7 +17,7 @@ def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Ou
     """Store the answer. A call that waits gets it now; after a soft timeout, the resume does."""
     if outcome == "answered" and reply.is_empty:
         raise Refused(_("The reply is empty."))
-    check_size(reply)
+    check_sendable(reply)
     with store.write(wake_callers=True):
         if not questions.get(store, question_id).status.is_open:
             raise AlreadyAnswered(_("Question {id} has already been answered.").format(id=question_id))
@@ -53,6 +53,15 @@ def close(store: Store, question_id: int) -> None:
 def check_image_count(count: int) -> None:
     if count > MAX_IMAGES:
         raise Refused(_("A reply can hold at most {count} images.").format(count=MAX_IMAGES))
+
+
+def check_sendable(reply: Reply) -> None:
+    """Refuse a reply that is too large, or that has a picture whose marks are not in its pixels yet."""
+    check_size(reply)
+    for picture in reply.images:
+        if not picture.is_drawn:
+            message = _("The marks on “{name}” are not finished. Finish them in the window, or remove the image.")
+            raise Refused(message.format(name=picture.name))
 
 
 def check_size(reply: Reply) -> None:

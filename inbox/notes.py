@@ -71,7 +71,7 @@ def _insert(store: Store, project: str, reply: Reply, by: Author, agent: str | N
         raise Refused(_("A note needs a project. The home folder and / are none."))
     if reply.is_empty:
         raise Refused(_("The note is empty."))
-    answers.check_size(reply)
+    answers.check_sendable(reply)
     presence.reap(store)
     present = agents.connected(store, project)
     now = time.time()

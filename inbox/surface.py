@@ -18,7 +18,7 @@ from settings.product import VERSION
 
 QT_PACKAGES = (
     "libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
-    "libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
+    "libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxext6"
 )
 NO_DISPLAY = "There is no display (DISPLAY and WAYLAND_DISPLAY are not set, or this is an SSH login)."
 _ATTEMPTS = 2

@@ -14,6 +14,7 @@ import psutil
 import pytest
 from PIL import Image
 
+from feedback_ui import keyboard_owner
 from inbox import drafts, presence, questions
 from inbox.presence import Presence
 from settings import file, log
@@ -84,6 +85,7 @@ def test_text_a_tick_and_an_image_survive_killing_every_process(desktop, connect
     wire.process.kill()
     os.kill(pid_of(store, "window"), signal.SIGKILL)
     until(lambda: not desktop.windows())
+    desktop.forget_keys()
 
     call = connect().ask("Keep?", predefined_options=["A", "B"])
     desktop.wait_for_window()
@@ -289,3 +291,94 @@ def test_the_tray_icon_shows_a_count_and_brings_the_window_back(x_server, connec
                 own.wait_for_window()
             finally:
                 tray.terminate()
+
+
+class OtherProgram:
+    """A window that has the keyboard, and counts the keys that it gets."""
+
+    def __init__(self, desktop):
+        from Xlib import X
+
+        self._desktop, self._keys = desktop, 0
+        self.window = desktop.root.create_window(0, 0, 100, 100, 0, X.CopyFromParent, event_mask=X.KeyPressMask)
+        until(lambda: desktop.active() == self.window or self.window.map())  # openbox may miss it while it starts
+
+    def keys(self):
+        from Xlib import X
+
+        self._desktop.x.sync()
+        while self._desktop.x.pending_events():
+            self._keys += self._desktop.x.next_event().type == X.KeyPress
+        return self._keys
+
+    def type_until(self, condition):
+        """Types on for a while after the condition holds, and checks that every key came here."""
+        typed, more = self.keys(), 20
+        for _attempt in range(3_000):
+            self._desktop.xdotool("key", "--delay", 30, "a")
+            typed += 1
+            if not (more := more - bool(condition())):
+                break
+        assert (more, self.keys(), self._desktop.active()) == (0, typed, self.window)
+
+
+@pytest.fixture
+def other_program(x_server, monkeypatch):
+    with Desktop() as own:
+        monkeypatch.setenv("DISPLAY", own.name)
+        yield own, OtherProgram(own)
+
+
+def warm(connect):
+    wire = connect()
+    until(lambda: any("is up" in line for line in log.stored_lines()))
+    return wire
+
+
+def test_no_key_of_another_program_is_taken_and_the_focus_is_not_taken_later(other_program, connect, store):
+    (desktop, terminal), wire = other_program, warm(connect)
+    desktop.press("a")
+    wire.ask("Go?")
+    terminal.type_until(lambda: len(desktop.windows()) == 2)
+    with pytest.raises(TimeoutError):
+        until(lambda: desktop.active() != terminal.window, keyboard_owner.QUIET_SECONDS + 1.5)
+    assert drafts.load(store, question_titled(store, "Go?").id).is_empty
+
+
+def test_moving_the_pointer_and_keys_in_our_own_window_do_not_hold_the_focus_back(other_program, connect):
+    (desktop, _terminal), wire = other_program, warm(connect)
+    desktop.xdotool("mousemove", 5, 500)
+    for title in ("First", "Second"):
+        call = wire.ask(title)
+        desktop.wait_for_window()
+        desktop.type("ok")
+        assert send(desktop, call).endswith("ok")
+        until(lambda: len(desktop.windows()) == 1)
+
+
+@pytest.mark.parametrize("before", ["hidden", "minimised"])
+def test_with_attention_show_the_keyboard_is_never_taken(other_program, connect, handraise, before):
+    file.put(("window", "attention"), "show")
+    (desktop, terminal), wire = other_program, warm(connect)
+    if before == "minimised":
+        handraise("open")
+        window = desktop.wait_for_window()
+        desktop.press("Escape")
+        until(lambda: desktop.active() == terminal.window and not window.get_attributes().map_state)
+    wire.ask("Go?")
+    until(lambda: sum(bool(each.get_attributes().map_state) for each in desktop.windows()) == 2)
+    terminal.type_until(lambda: True)
+
+
+def test_a_click_that_only_focuses_the_window_ticks_nothing(other_program, connect, store):
+    file.put(("window", "attention"), "show")
+    desktop, terminal = other_program
+    connect().ask("Go?", predefined_options=[f"Option {number}" for number in range(30)])
+    window = until(lambda: next((each for each in desktop.windows() if each != terminal.window), None))
+    until(lambda: send_button(desktop, window))
+    (x, y, width, height), question = desktop.box(window), question_titled(store, "Go?")
+    desktop.click(*(option := (x + width // 2, y + height // 2)))
+    desktop.wait_for_window()
+    desktop.type("x")
+    assert until(lambda: (draft := drafts.load(store, question.id)).text and draft).ticked == ()
+    until(lambda: drafts.load(store, question.id).ticked or desktop.click(*option), pause=0.6)

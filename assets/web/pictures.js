@@ -13,6 +13,7 @@ function image(file, name) {
 
 /** A click enlarges it, with all its tiles. */
 export function thumbnail(files, name = _("Image")) {
+  if (!files.length) return el(".thumbnail.uploading", name);
   return button("thumbnail", image(files[0], name), () => {
     const dialog = el(
       "dialog.lightbox",

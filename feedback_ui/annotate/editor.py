@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -13,7 +13,7 @@ from feedback_ui import placement
 from feedback_ui.annotate import flatten
 from feedback_ui.annotate.canvas import ENTER, Canvas
 from feedback_ui.annotate.flatten import Job
-from feedback_ui.annotate.marks import Marks
+from feedback_ui.annotate.marks import Marks, dump
 from feedback_ui.annotate.sheet import Sheet
 from feedback_ui.annotate.toolbar import Toolbar, hint_for, with_keys
 from feedback_ui.annotate.view import levels_of
@@ -27,39 +27,45 @@ from settings.i18n import _
 _ZOOM_STEP = 1.5
 
 
-def edit(parent: QWidget, picture: Picture, done: Callable[[Job | None], None]) -> None:
-    """`done` gets the job that makes the replacing picture, or None if nothing changed."""
-    Editor(parent, picture.name, partial(flatten.reopen, picture), done).show()
+def edit(parent: QWidget, picture: Picture, changed: Callable[[Picture], None], closed: Callable[[], None]) -> None:
+    """Annotate an attached picture. `changed` gets it, not yet drawn, after each change to its marks."""
+    editor = Editor(parent, picture.name, partial(flatten.reopen, picture), is_new=False)
+    editor.marked.connect(lambda marks, original: changed(Picture(picture.name, (), (), original, dump(marks))))
+    editor.closed.connect(closed)
+    editor.show()
 
 
 def edit_new(parent: QWidget, name: str, image: Image.Image, done: Callable[[Job | None], None]) -> None:
-    """For an image that is not attached yet. `done` gets None only if the person discards it."""
-    Editor(parent, name, lambda: (image, (), ""), done, unchanged=partial(flatten.annotated, name, image, ())).show()
+    """Annotate an image that is not attached yet. `done` gets None only if the person discards it."""
+    editor = Editor(parent, name, lambda: (image, (), ""), is_new=True)
+    editor.closed.connect(
+        lambda: done(None if editor.is_discarded else partial(flatten.annotated, name, image, editor.sheet.marks))
+    )
+    editor.show()
 
 
 class Editor(QDialog):
     """Modal, so that a picture cannot be sent while it is being redacted. Closing it in any way keeps the marks."""
 
+    marked = Signal(object, str)  # the marks, and the name of the original that they lie on
+    closed = Signal()
+
     def __init__(
-        self,
-        parent: QWidget,
-        name: str,
-        load: Callable[[], tuple[Image.Image, Marks, str]],
-        done: Callable[[Job | None], None],
-        unchanged: Job | None = None,
+        self, parent: QWidget, name: str, load: Callable[[], tuple[Image.Image, Marks, str]], *, is_new: bool
     ) -> None:
         super().__init__(parent.window())
-        self._name, self._unchanged = name, unchanged
-        self._done: Callable[[Job | None], None] | None = done
-        self._flatten: Callable[[Marks], Picture] | None = None
+        self.is_discarded = False
+        self._is_new, self._is_closed, self._original = is_new, False, ""
+        self._first_marks: Marks = ()
+        self._told_marks: Marks = ()
         self.sheet = Sheet("box")
         self.canvas = Canvas(self.sheet)
         self._toolbar = Toolbar(self.sheet)
         self._toolbar.setEnabled(False)
         self._hint = Label(_("Opening…"), "muted", -2)
-        self._discard = Button(_("Discard") if unchanged else _("Discard changes"), lambda: self._finish(None), "plain")
-        self._discard.setVisible(bool(unchanged))
-        keep = Button(_("Attach") if unchanged else _("Done"), self.reject, "primary", hint=native_keys("Enter"))
+        self._discard = Button(_("Discard") if is_new else _("Discard changes"), self._discard_changes, "plain")
+        self._discard.setVisible(is_new)
+        keep = Button(_("Attach") if is_new else _("Done"), self.reject, "primary", hint=native_keys("Enter"))
         top = row(self._toolbar, None, *self._zoom_buttons(), spacing=2, margins=(10, 7, 10, 7))
         bottom = row(self._hint, self._discard, keep, spacing=8, margins=(16, 8, 12, 8), stretch=self._hint)
         self.setLayout(column(top, self.canvas, bottom, spacing=1, stretch=self.canvas))
@@ -98,7 +104,7 @@ class Editor(QDialog):
         self._percent.relabel(f"{self.canvas.magnification:.0%}")
 
     def _open(self, image: Image.Image, marks: Marks, original: str, levels: list[QImage]) -> None:
-        self._flatten = partial(flatten.annotated, self._name, image, original=original)
+        self._original, self._first_marks, self._told_marks = original, marks, marks
         self.canvas.show_levels(levels)
         self._toolbar.setEnabled(True)
         self.sheet.changed.connect(self._follow_sheet)
@@ -110,22 +116,25 @@ class Editor(QDialog):
 
     def _follow_sheet(self) -> None:
         self._hint.setText(hint_for(self.sheet.tool))
-        self._discard.setVisible(self.sheet.is_modified or bool(self._unchanged))
+        self._discard.setVisible(self.sheet.is_modified or self._is_new)
+        if self.sheet.marks != self._told_marks:
+            self._told_marks = self.sheet.marks
+            self.marked.emit(self._told_marks, self._original)
+
+    def _discard_changes(self) -> None:
+        self.canvas.settle()
+        self.is_discarded = True
+        self.sheet.start_from(self._first_marks)
+        self.reject()
 
     def reject(self) -> None:
-        """Qt calls this for Esc and for the title bar's close button."""
-        self.canvas.settle()
-        if self._flatten and self.sheet.is_modified:
-            self._finish(partial(self._flatten, self.sheet.marks))
-        else:
-            self._finish(self._unchanged)
-
-    def _finish(self, job: Job | None) -> None:
-        done, self._done, self._flatten = self._done, None, None
-        self.canvas.show_levels([])  # the pixels go now, not when the collector finds the window
-        self.accept()
-        if done:
-            done(job)
+        """Close, keeping the marks. Qt calls this for Esc and for the title bar's close button."""
+        if not self._is_closed:
+            self.canvas.settle()
+            self._is_closed = True
+            self.canvas.show_levels([])  # the pixels go now, not when the collector finds the window
+            self.accept()
+            self.closed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (*ENTER, Qt.Key.Key_Escape) and not event.isAutoRepeat():

@@ -12,6 +12,7 @@ from content.picture import Picture
 from feedback_ui.annotate import drawing
 from feedback_ui.annotate.marks import Mark, Marks, dump, frame_of, load, pins_of, uncropped
 from feedback_ui.pixels import to_pillow, to_qt
+from settings.i18n import _
 
 Job = Callable[[], Picture]
 
@@ -19,10 +20,18 @@ _PATCH = 1024  # QPainter silently paints nothing past 32,767 pixels, which a lo
 
 
 def reopen(picture: Picture) -> tuple[Image.Image, Marks, str]:
-    """What to edit: the pixels, the marks that can still change, and the name of the original if it is left."""
+    """What to edit: the pixels, the marks that can still change, and the name of the original."""
     if (path := picture.original_path) and path.exists():
         return images.decode(images.read(path), picture.name), load(picture.marks), picture.original
-    return images.joined(picture), tuple(Mark("pin", (), text=comment) for comment in picture.pins), ""
+    if not picture.is_drawn:
+        raise images.ImageError(_("This image no longer exists."))
+    image = images.joined(picture)  # it has been sent before, so what was drawn then is part of its pixels
+    return image, tuple(Mark("pin", (), text=comment) for comment in picture.pins), images.store_original(image)
+
+
+def drawn(picture: Picture) -> Picture:
+    """The picture with its saved marks painted into new files."""
+    return annotated(picture.name, *reopen(picture))
 
 
 def annotated(name: str, image: Image.Image, marks: Marks, original: str = "") -> Picture:

@@ -75,6 +75,7 @@ class ReplyArea(QWidget):
         composer.attached.connect(self._attach)
         composer.complained.connect(self.complain)
         composer.thumbnails.removed.connect(self._detach)
+        composer.thumbnails.opened.connect(self._annotate)
         self.canned.chosen.connect(self._use_quick_reply)
         self.queue.rescued.connect(self._rescue)
         self.keeper.images_changed.connect(self._on_images_changed)
@@ -107,6 +108,8 @@ class ReplyArea(QWidget):
             self.problem.say("")
         self.guard()
         self._show_standing(question)
+        if target is not None and draft.images:
+            self.keeper.draw_marks(target)
 
     def show_choices(self, question: Question | None, request: Request, draft: Reply) -> None:
         """A finished question has them only for as long as its draft does."""
@@ -136,7 +139,8 @@ class ReplyArea(QWidget):
         is_open = question is not None and question.status.is_open
         if target is None or not self.is_armed or is_composing() or (outcome == "done" and not is_open):
             return
-        if self.keeper.preparing[target]:
+        self.keeper.draw_marks(target)
+        if self.keeper.is_preparing(target):
             self._when_prepared = outcome
             return
         reply = self.reply()
@@ -257,20 +261,32 @@ class ReplyArea(QWidget):
             self.reshaped.emit()
         self.edited.emit()
 
-    def _attach(self, job: Job, replacing: Picture | None) -> None:
+    def _attach(self, job: Job) -> None:
         if self.target is not None:
             with self.reporting():
-                self.keeper.attach(self.target, job, replacing)
+                self.keeper.attach(self.target, job)
 
     def _detach(self, picture: Picture) -> None:
         if self.target is not None:
-            self.keeper.detach(self.target, picture)
+            self.keeper.swap(self.target, picture.key, None)
             self.composer.box.setFocus()
+
+    def _annotate(self, picture: Picture) -> None:
+        from feedback_ui.annotate.editor import edit
+
+        def save(marked: Picture) -> None:
+            nonlocal key
+            self.keeper.swap(target, key, marked)
+            key = marked.key
+
+        if self.target is not None:
+            target, key = self.target, picture.key
+            edit(self.window(), picture, save, lambda: self.keeper.draw_marks(target))
 
     def _on_images_changed(self) -> None:
         if self.target is not None:
             self._show_images(self.keeper.draft(self.target).images)
-            if self._when_prepared and not self.keeper.preparing[self.target]:
+            if self._when_prepared and not self.keeper.is_preparing(self.target):
                 outcome, self._when_prepared = self._when_prepared, None
                 self.send(outcome)
 

@@ -1,11 +1,11 @@
 """The options and the `questions` of a request. Nothing is ever ticked beforehand."""
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from feedback_ui.theme import theme
-from feedback_ui.widgets.button import native_keys
+from feedback_ui.widgets.button import is_focusing_click, native_keys
 from feedback_ui.widgets.layout import Rows, discard
 from feedback_ui.widgets.painting import CENTRE, rounded, smooth_painter, tick_box
 from feedback_ui.widgets.text import Label, LineField
@@ -81,6 +81,10 @@ class OptionRow(QCheckBox):
 
     def hitButton(self, position: QPoint) -> bool:
         return self.rect().contains(position)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not is_focusing_click(self):
+            super().mousePressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.heightForWidth(self.width())

@@ -26,7 +26,7 @@ _LABELS_FROM_EMS = 35  # narrower than this, the buttons for images show only th
 
 
 class Composer(QWidget):
-    attached = Signal(object, object)  # a Job, and the Picture that its result replaces, if any
+    attached = Signal(object)  # a Job
     complained = Signal(str)
 
     def __init__(self, store: Store) -> None:
@@ -55,7 +55,6 @@ class Composer(QWidget):
         self.box.received.connect(self.receive)
         self.box.picked.connect(lambda text: shortcuts.count_use(store, text))
         self.comments.finished.connect(self.box.setFocus)
-        self.thumbnails.opened.connect(self._annotate)
         self._had_focus = False
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -87,7 +86,7 @@ class Composer(QWidget):
             self.is_capturing = False
             self.box.setFocus()
             if job:
-                self.attached.emit(job, None)
+                self.attached.emit(job)
             elif hint:
                 self.complained.emit(hint)
 
@@ -100,11 +99,6 @@ class Composer(QWidget):
                 self.is_capturing = False  # or the window would count as in use for ever
                 raise
 
-    def _annotate(self, picture: Picture) -> None:
-        from feedback_ui.annotate.editor import edit
-
-        edit(self.window(), picture, lambda job: self.attached.emit(job, picture) if job else None)
-
     def _attach(self, source: Path | QByteArray | QImage, name: str) -> None:
         def prepare() -> Picture:
             from content import images  # Pillow is loaded with the first image, and off this thread
@@ -114,7 +108,7 @@ class Composer(QWidget):
                 return images.attach(pixels.to_pillow(source), name)
             return images.attach(source if isinstance(source, Path) else bytes(source.data()), name)
 
-        self.attached.emit(prepare, None)
+        self.attached.emit(prepare)
 
     def _add_files(self, paths: list[Path]) -> None:
         for path in paths:

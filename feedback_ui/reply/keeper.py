@@ -1,5 +1,6 @@
 """Keeps each draft: in the store as it is made, and in memory for as long as the store cannot take it."""
 
+import functools
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -65,40 +66,65 @@ class Keeper(QObject):
             self.recovered.emit()
         return True
 
-    def attach(self, target: Target, job: Job, replacing: Picture | None = None) -> None:
+    def attach(self, target: Target, job: Job) -> None:
         """The picture joins that draft when it is ready, whichever is on show by then."""
-        if replacing is None:
-            answers.check_image_count(len(self.draft(target).images) + self.preparing[target] + 1)
+        answers.check_image_count(len(self.draft(target).images) + self.preparing[target] + 1)
         self.preparing[target] += 1
-        self._jobs.append((target, job, replacing))
+        self._enqueue(target, job, None)
+
+    def swap(self, target: Target, key: str, new: Picture | None) -> bool:
+        """Replace or remove the picture with that key, and save at once. False if the draft no longer has it."""
+        draft = self.draft(target)
+        if (old := next((each for each in draft.images if each.key == key), None)) is None:
+            return False
+        images = (new if each is old else each for each in draft.images)
+        self.keep(target, replace(draft, images=tuple(filter(None, images))))
+        if self.flush() and not history.holds(self._store, old):
+            discard(old, keep_original=new is not None)
+        self.images_changed.emit()
+        return True
+
+    def draw_marks(self, target: Target) -> None:
+        """Start painting each picture whose saved marks are not in its files: after the editor, or after a crash."""
+        for picture in self.draft(target).images:
+            if not picture.is_drawn and all(picture != undrawn for _target, _job, undrawn in self._jobs):
+                from feedback_ui.annotate import flatten
+
+                self._enqueue(target, functools.partial(flatten.drawn, picture), picture)
+
+    def is_preparing(self, target: Target) -> bool:
+        return any(target == each for each, _job, _undrawn in self._jobs)
+
+    def _enqueue(self, target: Target, job: Job, undrawn: Picture | None) -> None:
+        self._jobs.append((target, job, undrawn))
         self.images_changed.emit()
         if len(self._jobs) == 1:  # one at a time keeps their order, and bounds the memory
             in_background(self, job, self._finish, self._fail)
 
-    def detach(self, target: Target, picture: Picture) -> None:
-        draft = self.draft(target)
-        self.keep(target, replace(draft, images=tuple(each for each in draft.images if each != picture)))
-        if self.flush() and not history.holds(self._store, picture):
-            discard(picture)
-        self.images_changed.emit()
-
     def _finish(self, picture: Picture) -> None:
-        target, _job, replacing = self._jobs[0]
+        target, _job, undrawn = self._jobs[0]
         try:
             draft = self.draft(target)
-            kept = [picture if each == replacing else each for each in draft.images]
-            self.keep(target, replace(draft, images=tuple(kept if picture in kept else [*kept, picture])))
-            if self.flush() and replacing and not history.holds(self._store, replacing):
-                discard(replacing, keep_original=True)
+            if undrawn is None:
+                self.keep(target, replace(draft, images=(*draft.images, picture)))
+                self.flush()
+            elif undrawn in draft.images:
+                self.swap(target, undrawn.key, picture)
+            else:  # it was removed, or marked again, meanwhile
+                discard(picture, keep_original=True)
         finally:
             self._next()
 
     def _fail(self, cause: str) -> None:
-        self.failed.emit(cause)
+        target, _job, undrawn = self._jobs[0]
+        if undrawn is None or undrawn in self.draft(target).images:
+            self.failed.emit(cause)
         self._next()
 
     def _next(self) -> None:
-        self.preparing -= Counter([self._jobs.popleft()[0]])
+        target, _job, undrawn = self._jobs.popleft()
+        self.preparing[target] -= undrawn is None
+        self.preparing = +self.preparing
         if self._jobs:
             in_background(self, self._jobs[0][1], self._finish, self._fail)
         self.images_changed.emit()

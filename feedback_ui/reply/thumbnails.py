@@ -34,9 +34,10 @@ class Thumbnail(QAbstractButton):
         remove.setToolTip(_("Remove"))
         remove.setFixedSize(19, 19)
         self.setLayout(column(row(None, remove), None, margins=(3, 3, 3, 3)))
-        from feedback_ui import pixels
+        if picture.is_drawn:
+            from feedback_ui import pixels
 
-        in_background(self, lambda: pixels.load_scaled(picture.paths[0], 480, 480), self._show, self.setToolTip)
+            in_background(self, lambda: pixels.load_scaled(picture.paths[0], 480, 480), self._show, self.setToolTip)
 
     def _show(self, image: QImage) -> None:
         covering = Qt.AspectRatioMode.KeepAspectRatioByExpanding

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from feedback_ui.theme import theme
 from feedback_ui.widgets.painting import rounded, smooth_painter, text_run, tick_box
@@ -40,6 +40,12 @@ def native_keys(keys: str) -> str:
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
+def is_focusing_click(widget: QWidget) -> bool:
+    """Whether a press that comes now is the one that gave the window the keyboard, and so should do nothing more."""
+    since_active = time.monotonic() - (widget.window().property("activated_at") or 0)
+    return not widget.isActiveWindow() or since_active < _FOCUSING_CLICK_SECONDS
+
+
 class Button(QAbstractButton):
     """A click leaves the focus where it was, so that typing goes on and a stray Space presses nothing."""
 
@@ -54,7 +60,7 @@ class Button(QAbstractButton):
         hint: str = "",
         deliberate: bool = False,
     ) -> None:
-        """`name` is for one without a label. A `deliberate` one ignores a click that only focuses the window."""
+        """`name` is for one without a label. A `deliberate` one sends, so it ignores Enter and a second click."""
         super().__init__()
         self.kind, self._icon, self._deliberate = kind, icon, deliberate
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -109,8 +115,8 @@ class Button(QAbstractButton):
                 text_run(painter, QRectF(left + icon + label + 6, 1, hint, rect.height()), self.hint, ink, -3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        since_active = time.monotonic() - (self.window().property("activated_at") or 0)
-        if not self._deliberate or (self.isActiveWindow() and since_active > _FOCUSING_CLICK_SECONDS):
+        changes_something = self._deliberate or self.kind in ("chip", "toggle") or self._icon == "close"
+        if not (changes_something and is_focusing_click(self)):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -58,6 +58,12 @@ class Desktop:
         for window in self.windows():
             subprocess.run(["xdotool", "windowkill", str(window.id)], env=self._environment, check=False, **_QUIET)
         until(lambda: not self.windows())
+        self.forget_keys()
+
+    def forget_keys(self):
+        """As if nobody had typed here for a long time."""
+        self.x.force_screen_saver(0)
+        self.x.sync()
 
     def _property(self, window, name):
         from Xlib import X, error

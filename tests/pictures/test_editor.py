@@ -26,8 +26,8 @@ class Person:
     """At an open editor. Places are in the picture's pixels."""
 
     def __init__(self, qtbot, parent, picture):
-        self.qtbot, self.jobs = qtbot, []
-        edit(parent, picture, self.jobs.append)
+        self.qtbot, self.saved, self.closings = qtbot, [], []
+        edit(parent, picture, self.saved.append, lambda: self.closings.append(True))
         self.editor = next(each for each in parent.findChildren(Editor) if each.isVisible())
         self.canvas = self.editor.canvas
         qtbot.waitUntil(lambda: self.editor.isActiveWindow() and "Opening" not in self.hint)
@@ -58,8 +58,11 @@ class Person:
 
     def finish(self):
         self.click("Done")
-        (job,) = self.jobs
-        return job and job()
+        return self.result()
+
+    def result(self):
+        assert self.closings == [True]
+        return flatten.drawn(self.saved[-1]) if self.saved else None
 
 
 @pytest.fixture
@@ -165,14 +168,14 @@ def test_closing_keeps_even_a_half_typed_comment(editing, blank, leave):
         person.editor.close()
     else:
         person.press(Key.Key_Escape, Key.Key_Escape)
-    assert [job().pins for job in person.jobs] == [("half",)]
+    assert person.result().pins == ("half",)
 
 
 def test_changes_can_be_discarded(editing, blank):
     person = editing(blank)
     person.drag((10, 10), (50, 50))
     person.click("Discard")
-    assert person.jobs == [None]
+    assert ink(person.result()) is None
 
 
 def test_enter_and_escape_wait_for_the_input_method(editing, blank):
@@ -193,7 +196,7 @@ def test_with_the_keyboard_alone(editing, blank):
     person.press("r", Key.Key_Space, *[Key.Key_Right] * 3, Key.Key_Down)
     person.press(Key.Key_Down, held=SHIFT)
     person.press(Key.Key_Space, Key.Key_Return)
-    assert ink(person.jobs[0]()) == (300, 200, 336, 213)
+    assert ink(person.result()) == (300, 200, 336, 213)
 
 
 def test_the_end_of_a_very_long_page_is_shown_pixel_for_pixel_and_redacted(editing):

@@ -9,6 +9,9 @@ from PySide6.QtGui import QColor, QDropEvent, QImage, QInputMethodEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit, QPlainTextEdit, QTextEdit
 
 from content.picture import image_path
+from feedback_ui.annotate.editor import Editor
+from feedback_ui.annotate.marks import Mark
+from feedback_ui.annotate.toolbar import Toolbar
 from inbox import answers, calls, drafts, notes, questions
 from inbox.clients import Client
 from inbox.models import Reply
@@ -323,3 +326,24 @@ def test_every_control_has_a_name_and_tab_reaches_the_main_ones(stage):
         "History",
         "Settings",
     }
+
+
+def test_a_picture_that_is_removed_while_its_marks_are_painted_is_not_sent(stage, project):
+    Image.new("RGB", (4000, 3000), "green").save(project / "secret.png")
+    call = stage.ask("Show")
+    drop(stage, project / "secret.png")
+    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy, timeout=20_000)
+    stage.area.composer.thumbnails.shown[0].click()
+    editor = stage.window.findChild(Editor)
+    stage.qtbot.waitUntil(lambda: editor.findChild(Toolbar).isEnabled(), timeout=20_000)
+    editor.sheet.commit((Mark("redact", ((0, 0), (500, 500))),))
+    editor.reject()
+    assert stage.area.keeper.is_busy
+    stage.area.composer.thumbnails.shown[0].removed.emit()
+    stage.window.activateWindow()
+    stage.box.insertPlainText("no picture")
+    stage.send()
+    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy, timeout=20_000)
+    result = stage.result(call)
+    assert (result.body, result.images) == ("Text:\nno picture", ())
+    assert drafts.load(stage.store, call.question).is_empty and not list(paths.data_dir("images").iterdir())

@@ -1,0 +1,53 @@
+"""Tells whether the person is typing in another program, from when a key was last pressed and never from which."""
+
+import math
+import os
+import sys
+import time
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from settings.log import log
+
+QUIET_SECONDS = 3
+_RELEASE_SECONDS = 0.4  # Ctrl+Enter hides the window before the fingers have left the keys
+
+
+class KeyboardOwner(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._was_ours, self._ours_until = False, -math.inf
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.focusWindowChanged.connect(self._follow_focus)
+
+    def is_typing_elsewhere(self) -> bool:
+        """Whether a key went to another program in the last seconds. True also where the system does not tell."""
+        if QGuiApplication.focusWindow():
+            return False
+        try:
+            quiet = _seconds_since_key()
+        except OSError as error:
+            log.debug("the time of the last key is not known: %s", error)
+            return True
+        return quiet < QUIET_SECONDS and time.monotonic() - quiet > self._ours_until
+
+    def _follow_focus(self, window: object) -> None:
+        if self._was_ours:
+            self._ours_until = time.monotonic() + _RELEASE_SECONDS
+        self._was_ours = window is not None
+
+
+def _seconds_since_key() -> float:
+    if QGuiApplication.platformName() == "offscreen":
+        return math.inf
+    if sys.platform == "win32":
+        from feedback_ui.systems import windows as system
+    elif sys.platform == "darwin":
+        from feedback_ui.systems import macos as system
+    elif os.environ.get("WAYLAND_DISPLAY"):  # under XWayland too: X hears only the keys of X programs
+        raise OSError("Wayland tells no program of another's keys")
+    else:
+        from feedback_ui.systems import x11 as system
+    return system.seconds_since_key()

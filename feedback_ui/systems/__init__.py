@@ -1,0 +1,1 @@
+"""What differs between desktop systems: one module for each, with the same functions."""
