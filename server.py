@@ -1,43 +1,24 @@
-"""The MCP server: two tools, served over stdio here and over HTTP by `web`. `uv run server.py` starts it.
+"""The MCP server: two tools, for any transport. `uv run server.py` serves them over stdio.
 
 A client waits for `tools/list` before anything else, so the inbox is imported only after that has been answered.
 """
 
-from __future__ import annotations
-
-import asyncio
 import base64
-import contextlib
-import importlib
-import itertools
 import json
-import os
 import platform
-import signal
-import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
-from mcp.shared.exceptions import MCPError
-from mcp.shared.message import SessionMessage
-from mcp_types import methods
 
+from connectors import stdio
+from connectors.link import Context, Link
 from settings import environment
 from settings import log as logs
 from settings.errors import HandraiseError
 from settings.log import log
 from settings.product import VERSION
-
-if TYPE_CHECKING:
-    from inbox.agents import Caller
-    from inbox.desk import Desk
-
-Context = ServerRequestContext[Any, Any]
 
 INSTRUCTIONS = (
     "Call interactive_feedback to ask the user a question, or to report before you end your turn. It waits for them; "
@@ -84,26 +65,6 @@ _REPORT_ARGUMENTS = {
 }
 
 
-_SDK_CHECKS = (methods.validate_client_request, methods.serialize_server_result)  # each builds its models on first use
-
-
-class Link(Protocol):
-    """What the tools need from the transport that carries them."""
-
-    is_stdio: bool  # else the caller may be on another machine
-
-    def desk(self) -> Desk: ...
-
-    def conversation(self, context: Context) -> str:
-        """Tells this connection's agents from others in the same process."""
-
-    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
-        """Call `report` once the response is out, with "" or with the reason why it never will be."""
-
-    def is_broken(self, context: Context) -> bool:
-        """Whether the last message to this caller could not be written."""
-
-
 def build(link: Link) -> Server[Any]:
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -148,17 +109,18 @@ async def _list_tools(context: Context, params: object) -> types.ListToolsResult
 
 
 async def _interactive_feedback(link: Link, context: Context, arguments: dict[str, Any]) -> types.CallToolResult:
+    from connectors import mcp_caller
+    from connectors.tool_call import handle_call
     from content.picture import image_path, mime_type
-    from supervisor.asking import ask
 
     async def heartbeat(waited: float) -> bool:
         await context.session.report_progress(waited, message="Waiting for the user")
         return not link.is_broken(context)
 
-    desk = link.desk()
-    caller = await _caller(link, context, arguments)
-    handover = await ask(desk, caller, arguments, heartbeat if _sends_progress(context) else None)
-    link.when_written(context, lambda failure: desk.settle(handover, failure))
+    waiter = link.waiter()
+    caller = await mcp_caller.identify(link, context, arguments)
+    handover = await handle_call(waiter, caller, arguments, heartbeat if mcp_caller.sends_progress(context) else None)
+    link.when_written(context, lambda failure: waiter.record_result(handover, failure))
     text, images = handover.result.text, list[types.ContentBlock]()
     for path in map(image_path, handover.result.images):
         try:
@@ -171,146 +133,16 @@ async def _interactive_feedback(link: Link, context: Context, arguments: dict[st
 
 
 def _system_info() -> types.CallToolResult:
-    from inbox import surface
+    from runtime import ui_launcher
 
-    info = {"platform": platform.system(), "handraise": VERSION, "surface": surface.planned()}
+    info = {"platform": platform.system(), "handraise": VERSION, "surface": ui_launcher.planned()}
     return types.CallToolResult(content=[types.TextContent(text=json.dumps(info))])
-
-
-def _sends_progress(context: Context) -> bool:
-    return (context.meta or {}).get("progress_token") is not None
-
-
-async def _caller(link: Link, context: Context, arguments: dict[str, Any]) -> Caller:
-    from inbox import clients, projects
-    from inbox.agents import Caller
-    from inbox.arguments import text_argument
-
-    introduction = context.session.client_params
-    name = introduction.client_info.name if introduction else ""
-    client = clients.identify(name, stdio=link.is_stdio, sends_progress=_sends_progress(context))
-    conversation = str((context.meta or {}).get("threadId") or link.conversation(context))
-    named = text_argument(arguments, "project_directory").strip()
-    if not link.is_stdio:
-        return Caller(client, projects.as_named(named), conversation, remote=True)
-    base = "" if projects.is_absolute(named) else await _workspace(context)
-    return Caller(client, projects.canonical(named, base), conversation)
-
-
-async def _workspace(context: Context) -> str:
-    """The client's own idea of the project; "" for our working directory."""
-    capabilities = context.session.client_capabilities
-    if capabilities and capabilities.roots and context.session.can_send_request:
-        with anyio.move_on_after(1), contextlib.suppress(MCPError, ValueError):
-            if roots := (await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)).roots:
-                return str(roots[0].uri)
-    folders = os.environ.get("WORKSPACE_FOLDER_PATHS", "")  # Cursor's, separated by commas
-    return os.environ.get("CLAUDE_PROJECT_DIR") or (folders if os.path.isdir(folders) else folders.split(",")[0])  # noqa: PTH112
-
-
-class Stdio:
-    """The link over standard input and output. It does the writing itself, to know when a result is really out."""
-
-    is_stdio = True
-
-    def __init__(self) -> None:
-        self._wire = os.fdopen(os.dup(1), "wb", buffering=0)
-        self._writing = anyio.Lock(fast_acquire=True)
-        self._reports: dict[types.RequestId | None, Callable[[str], None]] = {}
-        self._broken = False
-        self._desk: Desk | None = None
-        self._warming: asyncio.TimerHandle | None = None
-        os.dup2(2, 1)  # a stray print must miss the wire
-
-    def desk(self) -> Desk:
-        from inbox.desk import Desk
-
-        self._desk = self._desk or Desk.join("server")
-        return self._desk
-
-    def conversation(self, context: Context) -> str:
-        return ""
-
-    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
-        self._reports[context.request_id] = report
-
-    def is_broken(self, context: Context) -> bool:
-        return self._broken
-
-    async def send(self, item: SessionMessage, /) -> None:
-        message, failure = item.message, "the call was cancelled"
-        is_response = isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
-        report = self._reports.pop(getattr(message, "id", None), None) if is_response else None
-        try:
-            await self.write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
-            failure = "the client has gone" if self._broken else "" if hasattr(message, "result") else "protocol error"
-        finally:
-            if report:
-                report(failure)
-        if self._warming is None:  # after the first response, and the listing that follows it at once
-            self._warming = asyncio.get_running_loop().call_later(0.05, self._warm_up)
-
-    async def write(self, line: str) -> None:
-        async with self._writing:
-            self._broken = not await anyio.to_thread.run_sync(self._write_all, memoryview(line.encode()))
-
-    def _write_all(self, data: memoryview) -> bool:
-        try:
-            while data:
-                data = data[self._wire.write(data) or 0 :]
-        except OSError:
-            return False
-        return True
-
-    async def flush(self) -> None:
-        """With `write`, this is the file on which the SDK rejects malformed requests."""
-
-    def _warm_up(self) -> None:
-        """Starts the window, and loads what the first call would otherwise wait for."""
-        try:
-            self.desk().surface.prewarm()
-        except HandraiseError as error:
-            log.error("the inbox is not usable: %s", error)
-        importlib.import_module("supervisor.asking")
-        for model in (types.CallToolRequestParams, types.CallToolResult, types.TextContent, types.ImageContent):
-            model.model_rebuild()
-        for version, check in itertools.product(("2025-11-25", "2026-07-28"), _SDK_CHECKS):
-            with contextlib.suppress(ValueError):
-                check("tools/call", version, {})
-
-    def hang_up(self, reason: str) -> None:
-        log.info("server ends: %s", reason)
-        for report in self._reports.values():
-            report(reason)
-        if self._desk:
-            self._desk.presence.leave()
-        os._exit(0)  # the thread that reads standard input would hold up an ordinary exit
-
-    async def aclose(self) -> None:
-        """The wire closes with the process."""
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.aclose()
-
-
-async def _serve_stdio() -> None:
-    link = Stdio()
-    if sys.platform != "win32":
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, link.hang_up, number.name)
-    server = build(link)
-    async with stdio_server(stdout=link) as (incoming, _unused):  # type: ignore[arg-type]
-        await server.run(incoming, link, server.create_initialization_options())
-        link.hang_up("end of input")
 
 
 def main() -> None:
     environment.recover()
     logs.start("server")
-    anyio.run(_serve_stdio)
+    anyio.run(stdio.serve, build)
 
 
 if __name__ == "__main__":

@@ -36,17 +36,18 @@ def _apart(part: str) -> dict[str, float]:
 
 class _Bench:
     def __init__(self):
+        from clients import timing
         from feedback_ui import application
-        from inbox import calls, clients
+        from inbox import calls
         from inbox.agents import Caller
         from inbox.models import Request
-        from inbox.presence import Presence
+        from inbox.processes import Registration
         from inbox.store import Store
 
         self.qt, self.store = application.start_qt(), Store()
-        self._keeper = application.Housekeeper(self.store, Presence(self.store, "window"))
-        self._asker = Presence(self.store, "server")
-        call = calls.open_question(self.store, self._asker.id, Caller(clients.terminal(), str(ROOT)), Request("Look"))
+        self._keeper = application.WindowController(self.store, Registration(self.store, "window"))
+        self._asker = Registration(self.store, "server")
+        call = calls.open_question(self.store, self._asker.id, Caller(timing.terminal(), str(ROOT)), Request("Look"))
         self.question = call.question
         self.window = self._keeper.start()
         sys.excepthook = sys.__excepthook__

@@ -13,7 +13,7 @@ import psutil
 from Xlib import XK, X, error
 from Xlib.ext import xtest
 
-from inbox import presence
+from inbox import processes
 from inbox.store import Store
 from settings import file
 from settings.product import own_command
@@ -75,7 +75,7 @@ class Product:
     def stop(self):
         started = self.processes()
         if self.is_ours:
-            presence.ask_to_stop(self.store, "window")
+            processes.ask_to_stop(self.store, "window")
         for process in started:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -84,7 +84,7 @@ class Product:
         self.desktop.clear()
 
     def window_process(self):
-        presence.reap(self.store)
+        processes.forget_dead(self.store)
         pid = self.store.value("SELECT pid FROM processes WHERE role = 'window'")
         return pid and psutil.Process(pid)
 

@@ -6,10 +6,11 @@ import sys
 import time
 
 from benchmarks.rig import Product
-from inbox import calls, clients
+from clients import timing
+from inbox import calls
 from inbox.agents import Caller
 from inbox.models import Request
-from inbox.presence import Presence
+from inbox.processes import Registration
 from inbox.store import Store
 from settings.product import ROOT
 from tests.harness import samples
@@ -27,10 +28,10 @@ def main(project: str) -> None:
     from feedback_ui import application
 
     qt, store = application.start_qt(), Store()
-    keeper = application.Housekeeper(store, Presence(store, "window"))
-    window = keeper.start()
+    controller = application.WindowController(store, Registration(store, "window"))
+    window = controller.start()
     sys.excepthook = sys.__excepthook__
-    asker, figures = Presence(store, "server"), {}
+    asker, figures = Registration(store, "server"), {}
 
     def watch(name, action, is_done):
         longest, last, quiet_from = 0.0, time.perf_counter(), None
@@ -44,7 +45,7 @@ def main(project: str) -> None:
         figures[f"longest stall, {name} (ms)"] = longest * 1000
 
     def ask(request):
-        call = calls.open_question(store, asker.id, Caller(clients.terminal(), project), request)
+        call = calls.open_question(store, asker.id, Caller(timing.terminal(), project), request)
         watch("", window.refresh, lambda: True)
         return lambda: window.browse(call.question)
 

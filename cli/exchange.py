@@ -10,7 +10,7 @@ import click
 
 from cli.output import json_option, say, say_json, text_or_stdin, timestamp
 from content.picture import Picture
-from inbox import answers, notes, overview, presence, projects, questions
+from inbox import answers, notes, overview, processes, projects, questions
 from inbox.models import Question, Refused, Reply, Request, Status
 from inbox.store import Store
 from settings.i18n import _
@@ -32,25 +32,27 @@ _project_option = click.option(
 def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resume: str | None, project: str) -> None:
     import asyncio
 
-    from inbox import clients
+    from clients import timing
+    from connectors import tool_call
+    from connectors.call_waiter import CallWaiter
     from inbox.agents import Caller
-    from inbox.desk import Desk
     from settings import log
-    from supervisor import asking
 
     async def run() -> None:
-        desk = Desk.join("server")
+        waiter = CallWaiter.join("server")
         try:
-            handover = await asking.ask(desk, Caller(clients.terminal(), projects.canonical(project)), arguments)
+            handover = await tool_call.handle_call(
+                waiter, Caller(timing.terminal(), projects.canonical(project)), arguments
+            )
             failure = "standard output is closed"
             try:
                 say(handover.result.text)
                 sys.stdout.flush()
                 failure = ""
             finally:
-                desk.settle(handover, failure)
+                waiter.record_result(handover, failure)
         finally:
-            await desk.close()
+            await waiter.close()
 
     arguments = {
         "message": None if resume else text_or_stdin(text),
@@ -66,7 +68,7 @@ def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resu
 @json_option
 def pending(as_json: bool) -> None:
     with Store() as store:
-        presence.reap(store)
+        processes.forget_dead(store)
         found = [
             (each, questions.request_of(store, each.id)) for each in questions.listed(store) if each.status.is_open
         ]
@@ -120,7 +122,7 @@ def reply(
     if dismiss and (text or ticked or images or done):
         raise click.UsageError(_("--dismiss sends nothing, so it takes no reply."))
     with Store() as store:
-        presence.reap(store)
+        processes.forget_dead(store)
         listening = questions.get(store, question_id).status is Status.WAITING
         written = Reply(text_or_stdin(text), tuple(sorted({number - 1 for number in ticked})), images=_attach(images))
         if dismiss:
@@ -147,7 +149,7 @@ def send(text: str | None, project: str, images: tuple[Path, ...], to: str | Non
         folder = project if project in history.known_projects(store) else projects.canonical(project)
         if folder and not Path(folder).is_dir() and folder not in history.known_projects(store):
             raise Refused(_("{path} is not a folder.").format(path=folder))
-        presence.reap(store)
+        processes.forget_dead(store)
         present = {agent.label: agent.id for agent in agents.connected(store, folder)}
         if to and to not in present:
             raise Refused(

@@ -13,7 +13,7 @@ import click
 
 from cli import export as exporting
 from cli.output import json_option, say, say_json
-from inbox import history, overview, presence, projects, statistics
+from inbox import history, overview, processes, projects, statistics
 from inbox.history import Exchange, Scope
 from inbox.models import Refused
 from inbox.store import Store
@@ -52,7 +52,7 @@ def _scoped(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError(_("--from is after --to."))
         first_day = date.today() - timedelta((days or 1) - 1) if today or days else first.date() if first else None
         with Store() as store:
-            presence.reap(store)
+            processes.forget_dead(store)
             history.apply_retention(store)
             chosen = None if project is None else history.projects_named(store, project)
             command(store, Scope(chosen, first_day, last.date() if last else None), **rest)

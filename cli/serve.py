@@ -8,8 +8,9 @@ import sys
 import click
 
 from cli.output import say
-from inbox import page, spawn
+from inbox import web_registry
 from inbox.store import Store
+from runtime import spawn
 from settings import environment, file
 from settings.i18n import _
 from web import listening
@@ -32,46 +33,50 @@ def serve(
     detached: bool,
     on_demand: bool,
 ) -> None:
-    wish = listening.Wish(host or listening.LOOPBACK, port, allow_remote, names, on_demand)
-    wish.check()
+    wanted = listening.ListenOptions(host or listening.LOOPBACK, port, allow_remote, names, on_demand)
+    wanted.check()
     if background:
         with Store() as store:
-            if (other := page.server(store)) and (
+            if (other := web_registry.server(store)) and (
                 names or host not in (None, other.host) or (port or other.port) != other.port
             ):
                 raise listening.AlreadyServing(other)
-            running = page.keep_running(store, *wish.options())
-            _say_address(wish, running, page.link(store, running))
+            running = web_registry.keep_running(store, *wanted.options())
+            _say_address(wanted, running, web_registry.link(store, running))
         return
 
-    def report(store: Store, running: page.Server) -> None:
+    def report(store: Store, running: web_registry.Server) -> None:
         if detached:
             spawn.report_ready()
         else:  # output that is no terminal is somebody's log
-            _say_address(wish, running, (page.link if sys.stdout.isatty() else page.single_use_link)(store, running))
+            _say_address(
+                wanted,
+                running,
+                (web_registry.link if sys.stdout.isatty() else web_registry.single_use_link)(store, running),
+            )
 
     from web import process
 
     try:
-        process.run(wish, report)
+        process.run(wanted, report)
     except listening.AlreadyServing:
         if not detached:
             raise
         spawn.report_ready()  # two were started at once, and the other serves both starters
 
 
-def _say_address(wish: listening.Wish, running: page.Server, link: str) -> None:
-    if wish.port is None and (usual := file.current().web.port) not in (0, running.port):
+def _say_address(wanted: listening.ListenOptions, running: web_registry.Server, link: str) -> None:
+    if wanted.port is None and (usual := file.current().web.port) not in (0, running.port):
         say(_("Serving on port {port}, not on the usual {usual}.").format(port=running.port, usual=usual))
     say_link(running, link)
     say(_("MCP over HTTP: {url}").format(url=f"{running.url}/mcp"))
     sys.stdout.flush()
 
 
-def say_link(running: page.Server, link: str) -> None:
+def say_link(running: web_registry.Server, link: str) -> None:
     say(_("Open this link, and keep it to yourself:") + f"\n  {link}")
     if "#ticket=" in link:
-        say(_("It works once, within {count} minutes.").format(count=page.TICKET_SECONDS // 60))
+        say(_("It works once, within {count} minutes.").format(count=web_registry.TICKET_SECONDS // 60))
     if not environment.has_display():
         say(_("From another computer, first run this there:"))
         say(f"  ssh -L {running.port}:{running.authority} {_ssh_destination()}")

@@ -12,10 +12,11 @@ from urllib.parse import urlsplit
 import click
 
 from cli.output import json_option, say, say_json
-from install import clients, entries, register, targets
+from clients import table
+from install import entries, register, targets
 from install.editing import files
 from install.entries import Http, Stdio
-from install.register import Outcome, Wishes
+from install.register import InstallOptions, Outcome
 from settings import paths
 from settings.errors import HandraiseError
 from settings.i18n import _
@@ -25,9 +26,9 @@ _client_option = click.option(
     "--client",
     "names",
     multiple=True,
-    type=click.Choice(clients.names()),
+    type=click.Choice(list(table.BY_NAME)),
     metavar="NAME",
-    help=_("Only this client: {names}. Can be repeated.").format(names=", ".join(clients.names())),
+    help=_("Only this client: {names}. Can be repeated.").format(names=", ".join(table.BY_NAME)),
 )
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 _project_option = click.option(
@@ -57,7 +58,7 @@ def install(
     print_rule: bool,
     dry_run: bool,
 ) -> None:
-    from install import lasting
+    from install import permanent_install
 
     if print_rule:
         say(register.rule_text(), end="")
@@ -67,18 +68,18 @@ def install(
     chosen = targets.select(names, project)
     if not (chosen or print_entry):
         raise HandraiseError(_("No known client was found. Name one with --client, or use --print for any other."))
-    if lasting.is_missing():
+    if permanent_install.is_missing():
         click.echo(_("This copy is temporary, so a lasting one is installed with `uv tool install`."), err=True)
         if not dry_run:
-            lasting.provide()
-    command = tuple(lasting.command())
+            permanent_install.provide()
+    command = tuple(permanent_install.command())
     if print_entry:
-        for client in [target.client for target in chosen] if names else [clients.other()]:
+        for client in [target.client for target in chosen] if names else [table.OTHER]:
             say(entries.snippet(client, Http(url, "YOUR_TOKEN") if url else Stdio(command)))
         return
-    wishes = Wishes(command, _http(url) if url else None, hooks, claude_foreground, replace, dry_run)
+    options = InstallOptions(command, _http(url) if url else None, hooks, claude_foreground, replace, dry_run)
     with contextlib.nullcontext() if dry_run else files.alone():
-        outcomes = [register.install(target, wishes) for target in chosen]
+        outcomes = [register.install(target, options) for target in chosen]
     _show(outcomes, dry_run)
     if hooks and (without := [target.client.label for target in chosen if not target.client.user.hooks]):
         say(_("There are no hooks for {clients}.").format(clients=", ".join(without)))
@@ -140,12 +141,12 @@ def uninstall(
 
 def _purge(context: click.Context) -> None:
     from cli.background import stop
-    from inbox import presence
+    from inbox import processes
     from inbox.store import Store, StoreError
 
     with contextlib.suppress(StoreError):  # a damaged database can be deleted too
         with Store() as store:
-            if presence.running(store, "server"):
+            if processes.running(store, "server"):
                 raise HandraiseError(_("A client is still using Handraise. Close it, then run this again."))
         context.invoke(stop)
     shutil.rmtree(paths.data_root(), ignore_errors=True)  # on Windows, a process that is ending holds its folder

@@ -176,7 +176,7 @@ def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:
 
 
 def _write(folder: str, data: bytes, suffix: str) -> str:
-    from settings.files import write_atomically
+    from settings.atomic_write import write_atomically
 
     name = os.urandom(8).hex() + suffix
     try:

@@ -16,12 +16,13 @@ from feedback_ui.attention import app_icon
 from feedback_ui.tasks import explain
 from feedback_ui.theme import theme
 from feedback_ui.window import Window
-from inbox import doorbell, history, presence, spawn
-from inbox.presence import Presence
+from inbox import history, processes
+from inbox.processes import Registration
 from inbox.store import Store, StoreError
+from runtime import doorbell, spawn
 from settings import file, i18n, paths
 from settings.log import log
-from settings.product import VERSION
+from settings.product import VERSION, is_newer
 
 _BUSY_MS, _IDLE_MS = 1_000, 5_000
 _QUIET_SECONDS = 30
@@ -41,20 +42,20 @@ def start_qt() -> QApplication:
     return application
 
 
-def run(store: Store, entry: Presence) -> None:
+def run(store: Store, entry: Registration) -> None:
     application = start_qt()
-    keeper = Housekeeper(store, entry)
+    controller = WindowController(store, entry)
     spawn.report_ready()
     log.info("window %s is up on %s", VERSION, application.platformName())
-    keeper.start()
+    controller.start()
     application.exec()
 
 
-class Housekeeper(QObject):
-    def __init__(self, store: Store, entry: Presence) -> None:
+class WindowController(QObject):
+    def __init__(self, store: Store, entry: Registration) -> None:
         super().__init__()
         self._store, self._entry = store, entry
-        self._needed_at = self._chores_at = self._ticked_at = time.monotonic()
+        self._needed_at = self._upkeep_at = self._ticked_at = time.monotonic()
         self._version = 0  # of the database, at the last look
         self._settings, self._language = file.current(), i18n.language()
         self._translator = QTranslator()
@@ -71,14 +72,14 @@ class Housekeeper(QObject):
         self._watcher = QFileSystemWatcher([str(paths.settings_file().parent)], self)
         self._watcher.directoryChanged.connect(self.look)
         QApplication.styleHints().colorSchemeChanged.connect(theme.apply)
-        QTimer.singleShot(20_000, self, self._do_chores)
+        QTimer.singleShot(20_000, self, self._run_upkeep)
 
     def start(self) -> Window:
         sys.setswitchinterval(0.001)  # a parser on another thread must not hold up a key for long
         sys.excepthook = self._report
         self.look()
         if not self.window.is_in_use:
-            warm_up.rehearse(self.window)
+            warm_up.warm_up(self.window)
         gc.freeze()
         return self.window
 
@@ -113,12 +114,12 @@ class Housekeeper(QObject):
         if not self._store.path.exists() and not self.window.pane.area.is_writing:
             self._end("the database was removed")
         with contextlib.suppress(StoreError):
-            presence.reap(self._store)
+            processes.forget_dead(self._store)
         self.look()
-        if time.monotonic() - self._chores_at > 3_600:
-            self._do_chores()
+        if time.monotonic() - self._upkeep_at > 3_600:
+            self._run_upkeep()
 
-    def _do_chores(self) -> None:
+    def _run_upkeep(self) -> None:
         def work() -> None:
             from install import update
 
@@ -126,7 +127,7 @@ class Housekeeper(QObject):
             with contextlib.suppress(StoreError), Store() as store:
                 history.apply_retention(store)
 
-        self._chores_at = time.monotonic()
+        self._upkeep_at = time.monotonic()
         threading.Thread(target=work, daemon=True).start()
 
     def _follow_settings(self) -> None:
@@ -135,7 +136,7 @@ class Housekeeper(QObject):
             theme.apply()
             self.window.follow_settings()
         area = self.window.pane.area
-        is_busy = area.keeper.is_busy or area.composer.is_capturing or QApplication.activeModalWidget()
+        is_busy = area.saver.is_busy or area.composer.is_capturing or QApplication.activeModalWidget()
         if i18n.language() != self._language and not is_busy:
             self._language = i18n.language()
             self._translate_qt()
@@ -162,20 +163,20 @@ class Housekeeper(QObject):
         old.deleteLater()
 
     def _end_if_unneeded(self) -> None:
-        if self.window.is_in_use or self.window.unconfirmed or self.window.pane.area.keeper.is_busy:
+        if self.window.is_in_use or self.window.unconfirmed or self.window.pane.area.saver.is_busy:
             self._needed_at = time.monotonic()
             return
         others = self._store.rows("SELECT version FROM processes WHERE role != 'window'")
         is_awaited = any(entry.group == "waiting" for entry in self.window.entries)
         if is_awaited or (others and self._settings.window.prewarm):
             self._needed_at = time.monotonic()
-        if not is_awaited and any(presence.is_newer(row["version"], VERSION) for row in others):
+        if not is_awaited and any(is_newer(row["version"], VERSION) for row in others):
             self._end("a newer version is running")
         if time.monotonic() - self._needed_at > _LINGER_SECONDS:
             self._end("no longer needed")
 
     def _end(self, reason: str) -> None:
-        if self.window.pane.area.keeper.flush():  # never with a draft that exists only here
+        if self.window.pane.area.saver.flush():  # never with a draft that exists only here
             log.info("window ends: %s", reason)
             self._entry.leave()
             os._exit(0)  # Qt's and Python's teardown, with threads at work, can only crash

@@ -111,7 +111,7 @@ class Pane(QWidget):
         ):
             exchange = history.exchange(self._store, question.id)
             self.message.show_exchange(exchange, self._preface(question))
-            self.area.show_choices(question, exchange.request, self.area.keeper.draft(question.id))
+            self.area.show_choices(question, exchange.request, self.area.saver.draft(question.id))
         self.area.refresh(question)
         entry = next((each for each in entries if each.target == self.target), None)
         who = entry.who if entry else question.client if question else ""
@@ -161,7 +161,7 @@ class Pane(QWidget):
         if self.question and not self.shows_history:
             menu.add(_("Show the source"), self.message.toggle_source, "Ctrl+U", self.message.shows_source)
             menu.add(_("Find in the message"), self.start_find, "Ctrl+F")
-            for number, box in enumerate(self.message.sheet.boxes[:9], 1):
+            for number, box in enumerate(self.message.builder.boxes[:9], 1):
                 label = _("Copy code block {number}: {label}").format(number=number, label=box.label or box.source[:30])
                 menu.add(label, functools.partial(self.message.copy_box, box))
         self.area.supervision.fill_menu(menu)
@@ -183,8 +183,8 @@ class Pane(QWidget):
             *composer.tools,
             composer.done,
             composer.send,
-            *area.canned.quick.buttons,
-            *area.canned.toggles.buttons,
+            *area.quick_replies.quick.buttons,
+            *area.quick_replies.toggles.buttons,
         ]
         for first, second in itertools.pairwise(chain):
             QWidget.setTabOrder(first, second)

@@ -3,12 +3,13 @@
 import sys
 import time
 
-from inbox import presence, spawn
-from inbox.presence import Presence
+from inbox import processes
+from inbox.processes import Registration
 from inbox.store import Store
+from runtime import spawn
 from settings import environment, log
 from settings.errors import HandraiseError
-from settings.product import VERSION
+from settings.product import VERSION, is_newer
 
 _HANDOVER_SECONDS = 3
 
@@ -22,7 +23,7 @@ def main() -> None:
         print(f"Qt runs on {start_qt().platformName()}")
         return
     try:
-        store = Store(patience=1)  # a lock must not freeze the typing for long
+        store = Store(timeout=1)  # a lock must not freeze the typing for long
         entry = _take_the_role(store)
     except HandraiseError as error:
         sys.exit(str(error))
@@ -34,13 +35,13 @@ def main() -> None:
     run(store, entry)
 
 
-def _take_the_role(store: Store) -> Presence | None:
+def _take_the_role(store: Store) -> Registration | None:
     """An older window that is idle gives way when it is rung."""
     deadline = time.monotonic() + _HANDOVER_SECONDS
-    while (entry := presence.join_alone(store, "window")) is None and time.monotonic() < deadline:
+    while (entry := processes.join_alone(store, "window")) is None and time.monotonic() < deadline:
         versions = store.rows("SELECT version FROM processes WHERE role = 'window'")
-        if not any(presence.is_newer(VERSION, row["version"]) for row in versions):
-            return presence.join_alone(store, "window")
+        if not any(is_newer(VERSION, row["version"]) for row in versions):
+            return processes.join_alone(store, "window")
         store.ring(wake_callers=False)
         time.sleep(0.1)
     return entry

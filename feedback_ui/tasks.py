@@ -14,7 +14,7 @@ from settings.log import log
 T = TypeVar("T")
 
 
-class _Courier(QObject):
+class _Dispatcher(QObject):
     finished = Signal(object)
 
     def __init__(self) -> None:
@@ -26,7 +26,7 @@ class _Courier(QObject):
         delivery()
 
 
-_courier = _Courier()
+_dispatcher = _Dispatcher()
 
 
 def in_background(
@@ -39,9 +39,9 @@ def in_background(
             result = work()
         except Exception as error:  # noqa: BLE001 - a thread's boundary
             cause = explain(error)
-            _courier.finished.emit(lambda: isValid(owner) and failed(cause))
+            _dispatcher.finished.emit(lambda: isValid(owner) and failed(cause))
         else:
-            _courier.finished.emit(lambda: isValid(owner) and done(result))
+            _dispatcher.finished.emit(lambda: isValid(owner) and done(result))
 
     threading.Thread(target=run, daemon=True).start()
 

@@ -14,14 +14,14 @@ _EXTRA = f"## {_GLYPHS}\n\n{_STYLES}\n\n- [x] a\n- b\n\na|b\n-|-\nc|d"
 _COMMON_LANGUAGES = ("python", "bash", "typescript", "json")
 
 
-def rehearse(window: Window) -> None:
+def warm_up(window: Window) -> None:
     tokens = markdown.parse(_EXTRA + "\n\n" + (ASSETS / "demo.md").read_text("utf-8"))
     for language in _COMMON_LANGUAGES:
         code.highlight("a = 1", language)
     window.winId()
     window.keyboard.is_typing_elsewhere()
     window.pane.area.choices.present(Request("", options=(_GLYPHS,) * 4))
-    window.pane.area.canned.refresh()
-    window.pane.message.display(lambda sheet: write_markdown(sheet, tokens))
+    window.pane.area.quick_replies.refresh()
+    window.pane.message.display(lambda builder: write_markdown(builder, tokens))
     window.grab()
     window.pane.put_away()

@@ -207,7 +207,7 @@ class Window(Frame):
             self.put_away()
 
     def _present(self, target: Target | None) -> None:
-        self.pane.area.keeper.flush()
+        self.pane.area.saver.flush()
         self._show_list()
         self.pane.present(target)
         if not self.sidebar.search.hasFocus() and not self.sidebar.list.hasFocus():
@@ -245,7 +245,7 @@ class Window(Frame):
                 self.pane.order_tabs()
                 self._tell_news()
                 questions.mark_seen(self.store, self.pane.target)
-            elif self.pane.target is not None and self.pane.area.keeper.flush():
+            elif self.pane.target is not None and self.pane.area.saver.flush():
                 self.remember_geometry()
                 self.sidebar.search.clear()
                 self.pane.put_away()
@@ -287,7 +287,7 @@ class Window(Frame):
         if question and question.status.is_open:
             if self.pane.area.dismiss() and self.pane.target == question.id:  # even when pinned
                 self.put_away()
-        elif self.pane.area.keeper.flush():
+        elif self.pane.area.saver.flush():
             if waiting := [entry for entry in self.entries if entry.group == "waiting"]:
                 self.browse(waiting[0].target)
             else:

@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from inbox import presence
-from inbox.clients import Client
+from clients.facts import Client
+from inbox import processes
 from inbox.store import Store
 
 
@@ -29,7 +29,7 @@ class Agent:
     label: str  # the client, with the number when it is not the only one of its kind in the project
 
 
-def enrol(store: Store, process: str, caller: Caller) -> str:
+def register(store: Store, process: str, caller: Caller) -> str:
     """The caller's agent id. A new agent gets the lowest number that is free."""
     import hashlib
 
@@ -37,7 +37,7 @@ def enrol(store: Store, process: str, caller: Caller) -> str:
     agent_id = hashlib.sha256(identity.encode()).hexdigest()[:12]
     if store.row("SELECT 1 FROM agents WHERE id = ?", [agent_id]) is None:
         if connected(store, caller.project):
-            presence.reap(store)
+            processes.forget_dead(store)
         taken = {agent.number for agent in connected(store, caller.project) if agent.client == caller.client.label}
         store.insert(
             "agents",

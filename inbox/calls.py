@@ -13,11 +13,12 @@ import sqlite3
 import time
 from dataclasses import dataclass, replace
 
-from inbox import agents, drafts, notes, presence, projects, questions, results
+from inbox import agents, drafts, notes, projects, questions, results
 from inbox.agents import Caller
 from inbox.models import MACHINES, Refused, Reply, Request, Status
 from inbox.results import Result
 from inbox.store import Store
+from runtime import locks
 
 RESUME_SECONDS = 60  # an agent that was told to resume counts as listening for this long
 LATE_SECONDS = 5  # this far past the soft timeout (the machine slept), the client may have given up
@@ -56,7 +57,7 @@ def open_question(store: Store, process: str, caller: Caller, request: Request, 
     fingerprint = hashlib.sha256(words.encode()).hexdigest()[:32]
     branch = "" if caller.remote else projects.branch(caller.project)
     with store.write():
-        agent = agents.enrol(store, process, caller)
+        agent = agents.register(store, process, caller)
         twins = store.rows(
             """SELECT id, call, process, listen_until FROM questions
                WHERE fingerprint = ? AND state IN ('open', 'answered') ORDER BY id""",
@@ -102,7 +103,7 @@ def resume(store: Store, process: str, caller: Caller, token: str) -> Call:
         if row["state"] not in ("open", "answered"):
             raise Refused(_OVER)
         caller = replace(caller, project=row["project"])
-        call = _new_call(row["id"], caller, agents.enrol(store, process, caller))
+        call = _new_call(row["id"], caller, agents.register(store, process, caller))
         store.update("questions", call.question, **_held_by(call, process))
     return call
 
@@ -199,7 +200,7 @@ def _held_by(call: Call, process: str) -> dict[str, object]:
 
 
 def _has_call(row: sqlite3.Row) -> bool:
-    return row["call"] is not None and presence.is_alive(row["process"])
+    return row["call"] is not None and locks.is_alive(row["process"])
 
 
 def _held_row(store: Store, call: Call) -> sqlite3.Row:

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from dataclasses import dataclass, replace
 
-from inbox import agents, answers, drafts, presence, questions, results
+from inbox import agents, answers, drafts, processes, questions, results
 from inbox.models import MACHINES, Author, Refused, Reply, Request, Status
 from inbox.results import Result
 from inbox.store import Store
@@ -72,7 +72,7 @@ def _insert(store: Store, project: str, reply: Reply, by: Author, agent: str | N
     if reply.is_empty:
         raise Refused(_("The note is empty."))
     answers.check_sendable(reply)
-    presence.reap(store)
+    processes.forget_dead(store)
     present = agents.connected(store, project)
     now = time.time()
     return store.insert(
@@ -183,7 +183,7 @@ def claim(store: Store, project: str, agent: str, carrier: int) -> Result | None
     """Within a transaction: take the notes that are due to this agent. `mark_sent` follows the hand-over."""
     if not queued(store, project):
         return None
-    presence.reap(store)
+    processes.forget_dead(store)
     due = [note for note in queued(store, project) if note.recipient == agent and not note.held]
     if not due:
         return None

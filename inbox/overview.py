@@ -44,7 +44,7 @@ class Entry:
 
 
 def entries(store: Store) -> list[Entry]:
-    """In the order of GROUPS. Call `presence.reap` now and then, or a killed agent still shows."""
+    """In the order of GROUPS. Call `presence.forget_dead` now and then, or a killed agent still shows."""
     connected, listed, queued = agents.connected(store), questions.listed(store), notes.queued(store)
     labels = {agent.id: agent.label for agent in connected}
     found = [_question_entry(question, labels) for question in listed if question.for_person or _is_stranded(question)]

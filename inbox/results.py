@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Self
 
+from clients.facts import Client
+from clients.table import by_label
 from content.picture import image_path
-from inbox.clients import Client, by_label
 from inbox.models import MACHINES, Author, Outcome, Reply, Request
 from settings.i18n import _
 

@@ -23,14 +23,14 @@ class StoreError(HandraiseError):
 class Store:
     """One connection, for one thread."""
 
-    def __init__(self, patience: float = 5.0) -> None:
+    def __init__(self, timeout: float = 5.0) -> None:
         self._wake_callers = False
         try:
             self.path = paths.database_file()
         except OSError as error:
             raise StoreError(_("The data folder cannot be used: {reason}").format(reason=error)) from error
         with self._explained():
-            self._connection = sqlite3.connect(self.path, timeout=patience, isolation_level=None)
+            self._connection = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
             self._connection.row_factory = sqlite3.Row
             try:
                 self._prepare()
@@ -98,7 +98,7 @@ class Store:
             self.ring(wake_callers=self._wake_callers)
 
     def ring(self, *, wake_callers: bool = True) -> None:
-        from inbox import doorbell
+        from runtime import doorbell
 
         sql = "SELECT port FROM processes WHERE ? OR role IN ('window', 'web') ORDER BY role = 'window'"
         with contextlib.suppress(StoreError):  # the change is made; the others will find it when they poll

@@ -1,6 +1,6 @@
 """Approval of our two tools, for the clients that keep it outside the server's entry."""
 
-from install.clients import SERVER, TOOLS
+from clients.facts import SERVER, TOOLS
 from install.editing import files, tree
 from install.editing.parts import Items, Member, Part
 from install.targets import Target

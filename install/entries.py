@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from install.clients import SERVER, Client
+from clients.facts import SERVER, Edition
 from install.editing import tree
 from install.editing.parts import Member
 from settings.errors import HandraiseError
@@ -28,14 +28,14 @@ class Http:
     token: str
 
 
-def moved_home(client: Client, old: Any) -> str:
+def moved_home(client: Edition, old: Any) -> str:
     """HANDRAISE_HOME as it is set now, else as the entry has it. An editor started from the desktop lacks it."""
     if given := os.environ.get(HOME):
         return str(Path(given).expanduser().absolute())
     return str(environment_of(client, old).get(HOME, ""))
 
 
-def build(client: Client, server: Stdio | Http, old: Any = None) -> dict[str, Any]:
+def build(client: Edition, server: Stdio | Http, old: Any = None) -> dict[str, Any]:
     """Our keys, and whatever else the person has added to the old entry."""
     own = {"type", "command", "args", client.url_key, client.headers_key, *client.stdio, *(client.http or ())}
     own.add(client.environment_key)
@@ -48,7 +48,7 @@ def build(client: Client, server: Stdio | Http, old: Any = None) -> dict[str, An
     return entry
 
 
-def _stdio(client: Client, server: Stdio, old: Any) -> dict[str, Any]:
+def _stdio(client: Edition, server: Stdio, old: Any) -> dict[str, Any]:
     home = moved_home(client, old)
     for text in (*server.command, home):
         if placeholder := re.search(client.placeholder, text):
@@ -66,14 +66,14 @@ def _stdio(client: Client, server: Stdio, old: Any) -> dict[str, Any]:
     return command | dict(client.stdio) | ({client.environment_key: environment} if environment else {})
 
 
-def _http(client: Client, server: Http) -> dict[str, Any]:
+def _http(client: Edition, server: Http) -> dict[str, Any]:
     if client.http is None:
         message = _("No entry for an HTTP server is known for {client}. Install it without --url.")
         raise HandraiseError(message.format(client=client.label))
     return {**client.http, client.url_key: server.url, client.headers_key: {"Authorization": f"Bearer {server.token}"}}
 
 
-def snippet(client: Client, server: Stdio | Http) -> str:
+def snippet(client: Edition, server: Stdio | Http) -> str:
     """A file that holds only our entry."""
     member = Member(Path(client.user.config[-1]), (client.table, SERVER), build(client, server))
     return member.add("", {}).rstrip()
@@ -85,7 +85,7 @@ def command_of(entry: Any) -> list[str]:
     return [str(word) for word in (*words, *(arguments if words and isinstance(arguments, list) else ()))]
 
 
-def environment_of(client: Client, entry: Any) -> dict[str, Any]:
+def environment_of(client: Edition, entry: Any) -> dict[str, Any]:
     environment = tree.get(entry, (client.environment_key,))
     return dict(environment) if isinstance(environment, dict) else {}
 

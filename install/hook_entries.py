@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from clients.table import HOOKS
 from install.editing import tree
 from install.editing.parts import Items, Part, Setting
-from install.hook_dialects import DIALECTS
 
 _SECONDS = 10
 MARK = "-m handraise hook "
 
 
 def parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Part]:
-    dialect, found = DIALECTS[client], list[Part]()
+    dialect, found = HOOKS[client], list[Part]()
     for event, line in lines(client, command, home).items():
         matcher = {"matcher": dialect.tool} if event in ("before", "failed") else {}
         handler = {"command": line, "timeout": _SECONDS * dialect.per_second}
@@ -28,13 +28,13 @@ def parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Pa
 def lines(client: str, command: Sequence[str], home: str) -> dict[str, str]:
     """The command line that each event should run."""
     options = [f"--home={home}"] if home else []
-    return {event: shell_line(client, [*command, "hook", client, event, *options]) for event in DIALECTS[client].events}
+    return {event: shell_line(client, [*command, "hook", client, event, *options]) for event in HOOKS[client].events}
 
 
 def registered(client: str, data: dict[str, Any]) -> dict[str, str]:
     """The command line of each of our hooks in a file's data, by event."""
     found = {}
-    for event, event_name in DIALECTS[client].events.items():
+    for event, event_name in HOOKS[client].events.items():
         items = tree.get(data, ("hooks", event_name))
         for item in filter(_is_ours, items if isinstance(items, list) else ()):
             found[event] = _line_of(item)

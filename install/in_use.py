@@ -55,8 +55,8 @@ def _set_aside(path: Path, *, is_running_us: bool) -> None:
         raise kind(message.format(path=path, reason=error.strerror)) from error
 
 
-def _rename(path: Path, name: Path, patience: float) -> None:
-    deadline = time.monotonic() + patience
+def _rename(path: Path, name: Path, timeout: float) -> None:
+    deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
         with contextlib.suppress(PermissionError):  # a virus scanner, or a command that is just ending
             path.rename(name)

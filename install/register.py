@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from clients.facts import SERVER
 from install import approvals, entries, hook_entries, targets
-from install.clients import SERVER
 from install.editing import files
 from install.editing.files import Change, Edit
 from install.editing.parts import Items, Member, Part, Rule, Setting
@@ -18,7 +18,7 @@ from settings.product import ASSETS
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InstallOptions:
     command: tuple[str, ...]
     http: Http | None = None
     hooks: bool | None = None  # None: as they are
@@ -48,34 +48,34 @@ def rule_text() -> str:
     return (ASSETS / "rules/handraise.md").read_text("utf-8")
 
 
-def install(target: Target, wishes: Wishes) -> Outcome:
+def install(target: Target, options: InstallOptions) -> Outcome:
     outcome, client = Outcome(target), target.client
     with outcome.attempt():
         servers = target.servers()
-        entry = entries.build(client, wishes.http or Stdio(wishes.command), servers.get(SERVER))
+        entry = entries.build(client, options.http or Stdio(options.command), servers.get(SERVER))
         adding: list[Part] = [Member(target.config, (client.table, SERVER), entry)]
-        outcome.replaced = [name for name in wishes.replace if name in servers and name != SERVER]
+        outcome.replaced = [name for name in options.replace if name in servers and name != SERVER]
         removing: list[Part] = [Member(target.config, (client.table, name)) for name in outcome.replaced]
         adding += _rule(target, outcome)
         with outcome.attempt():
             adding += approvals.parts(target)
         with outcome.attempt():
-            hooks = _hooks(target, wishes.command, entries.moved_home(client, entry))
-            if wishes.hooks is False:
+            hooks = _hooks(target, options.command, entries.moved_home(client, entry))
+            if options.hooks is False:
                 removing += hooks
-            elif wishes.hooks or _has_hooks(target):
+            elif options.hooks or _has_hooks(target):
                 adding += hooks
-        if wishes.claude_foreground:
+        if options.claude_foreground:
             adding += _foreground(target)
 
         edits = _by_file(adding, removing)
         config = target.config
         # Without the entry, a rule or a hook would send the agent to a tool that it does not have.
-        _apply(outcome, config, edits.pop(config), wishes.dry_run, private=bool(wishes.http))
+        _apply(outcome, config, edits.pop(config), options.dry_run, private=bool(options.http))
         for path, steps in edits.items():
             with outcome.attempt():
-                _apply(outcome, path, steps, wishes.dry_run)
-        outcome.todo += _left_to_do(outcome, wishes, adding)
+                _apply(outcome, path, steps, options.dry_run)
+        outcome.todo += _left_to_do(outcome, options, adding)
         outcome.todo += [rival_advice(name) for name in entries.rivals(servers) if name not in outcome.replaced]
         if entries.is_off(entry):
             outcome.todo.append(_("The server is switched off there. Switch it on."))
@@ -174,7 +174,7 @@ def _foreground(target: Target) -> list[Part]:
     return [Setting(target.path(target.files.settings), ("env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"), "0")]
 
 
-def _left_to_do(outcome: Outcome, wishes: Wishes, added: Sequence[Part]) -> Iterator[str]:
+def _left_to_do(outcome: Outcome, options: InstallOptions, added: Sequence[Part]) -> Iterator[str]:
     target, client = outcome.target, outcome.target.client
     if not outcome.changes:
         return
@@ -182,13 +182,13 @@ def _left_to_do(outcome: Outcome, wishes: Wishes, added: Sequence[Part]) -> Iter
         yield _(todo)
     if client.name == "cursor" and all(part.path.name != "permissions.json" for part in added):
         yield _("At the first question, add interactive_feedback to the allowlist.")
-    if client.name == "claude-code" and not wishes.claude_foreground:
+    if client.name == "claude-code" and not options.claude_foreground:
         yield _(
             "It moves a call to the background after two minutes, so the agent has to call again every 110 s. "
             "`--claude-foreground` turns that off, for all of its servers."
         )
     changed = [change.path for change in outcome.changes]
-    if client.name == "codex" and wishes.hooks is not False and target.path(target.files.hooks) in changed:
+    if client.name == "codex" and options.hooks is not False and target.path(target.files.hooks) in changed:
         yield _("Run /hooks there and trust Handraise's hooks. Until then it skips them.")
     if any(change.made_private for change in outcome.changes):
         yield _("{path} now holds the token, so only you may read it.").format(path=target.config)

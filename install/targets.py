@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from install import clients
-from install.clients import SERVER, Client, Files
+from clients import table
+from clients.facts import SERVER, Edition, Files
 from install.editing import files
 from settings.errors import HandraiseError
 from settings.i18n import _
@@ -14,7 +14,7 @@ from settings.i18n import _
 
 @dataclass(frozen=True)
 class Target:
-    client: Client
+    client: Edition
     project: Path | None = None
 
     @property
@@ -52,8 +52,8 @@ class Target:
 
 def select(names: Sequence[str], project: Path | None) -> list[Target]:
     """The clients that were named, else those on this machine; of each, the editions that are here."""
-    rows, selected = clients.table(), []
-    for name in dict.fromkeys(names or clients.names()):
+    rows, selected = table.editions(), []
+    for name in dict.fromkeys(names or table.BY_NAME):
         editions = [client for client in rows if client.name == name]
         present = [client for client in editions if client.is_present]
         if project is None:
@@ -65,7 +65,7 @@ def select(names: Sequence[str], project: Path | None) -> list[Target]:
 
 def everywhere(names: Sequence[str], project: Path | None) -> list[Target]:
     """Wherever something of ours could be."""
-    rows = [client for client in clients.table() if not names or client.name in names]
+    rows = [client for client in table.editions() if not names or client.name in names]
     if project is None:
         return [Target(client) for client in rows]
     with_files = [client.name for client in rows if client.project]

@@ -21,7 +21,7 @@ CHECK_EVERY_SECONDS = 24 * 3600
 def available() -> str | None:
     """The newer version that the last check found for this copy. Instant, and without the network."""
     try:
-        with Store(patience=0.1) as store:
+        with Store(timeout=0.1) as store:
             copy, found = store.recall("update_found", [None, None])
     except StoreError:
         return None

@@ -114,7 +114,7 @@ def put(key: tuple[str, ...], value: Any) -> None:
     import filelock
     import tomlkit
 
-    from settings.files import write_atomically
+    from settings.atomic_write import write_atomically
 
     def refuse(bad: Key, reason: str) -> None:
         raise SettingsError(f"{spell(bad)}: {reason}")

@@ -16,3 +16,11 @@ def own_command(*arguments: str) -> list[str]:
     # -I would also hide a `pip install --user`.
     in_user_site = site.USER_SITE is not None and ROOT.is_relative_to(site.USER_SITE)
     return [sys.executable, *(["-E", "-P"] if in_user_site else ["-I"]), "-m", "handraise", *arguments]
+
+
+def is_newer(version: str, than: str) -> bool:
+    if version == than:
+        return False
+    from packaging.version import Version
+
+    return Version(version) > Version(than)

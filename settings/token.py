@@ -5,8 +5,8 @@ import re
 import secrets
 
 from settings import paths
+from settings.atomic_write import write_atomically
 from settings.errors import HandraiseError
-from settings.files import write_atomically
 from settings.i18n import _
 
 _USABLE = re.compile(r"[A-Za-z0-9._~+/=-]+")  # what a Bearer header can carry

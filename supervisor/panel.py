@@ -9,7 +9,8 @@ from inbox.store import Store
 from settings import file
 from settings.i18n import N_, _, ngettext
 from settings.supervision import Check, Mode
-from supervisor import policy, rounds, runs
+from supervisor import policy, rounds
+from supervisor.checks import runs
 from supervisor.rounds import Decision
 
 MODES: dict[Mode, str] = {"manual": N_("Manual"), "semi": N_("Countdown"), "auto": N_("Automatic")}
@@ -97,12 +98,13 @@ def switch_mode(store: Store, project: str, mode: Mode) -> None:
 
 
 def start_check(store: Store, project: str, position: int) -> None:
-    from supervisor import background, checks
+    from supervisor import background
+    from supervisor.checks import runner
 
     folder, check = _check_at(project, position)
     last_question = store.value("SELECT max(id) FROM questions WHERE project = ?", [project])
     queued = runs.enqueue(store, folder, [check], last_question)
-    background.start(lambda own_store: checks.work_off(own_store, folder, queued))
+    background.start(lambda own_store: runner.work_off(own_store, folder, queued))
 
 
 def stop_check(store: Store, project: str, position: int) -> None:

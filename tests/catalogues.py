@@ -8,7 +8,19 @@ from babel.messages import Catalog, extract, mofile, pofile
 from settings.product import ASSETS, ROOT
 
 LANGUAGES = ("zh_CN", "zh_TW")
-_PACKAGES = ("cli", "content", "feedback_ui", "inbox", "install", "settings", "supervisor", "web")
+_PACKAGES = (
+    "cli",
+    "content",
+    "feedback_ui",
+    "inbox",
+    "install",
+    "settings",
+    "supervisor",
+    "web",
+    "clients",
+    "connectors",
+    "runtime",
+)
 
 
 def messages():

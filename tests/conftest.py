@@ -7,7 +7,7 @@ import tempfile
 import hypothesis
 import pytest
 
-from inbox import presence
+from inbox import processes
 from inbox.store import Store, StoreError
 from settings import file, i18n, log
 from tests.harness.desktop import Desktop
@@ -54,9 +54,9 @@ def home(tmp_path, monkeypatch):
     yield folder
     os.environ["HANDRAISE_HOME"] = str(folder / "handraise")
     try:
-        with Store(patience=0.5) as store:
-            presence.ask_to_stop(store, "window")
-            presence.ask_to_stop(store, "web")
+        with Store(timeout=0.5) as store:
+            processes.ask_to_stop(store, "window")
+            processes.ask_to_stop(store, "web")
     except StoreError:
         pass  # the test broke the database, so nothing could start
     assert [line for line in log.stored_lines() if "unexpected" in line] == []
@@ -97,7 +97,7 @@ def unseen(monkeypatch):
     """A stand-in for the window, so that calls wait, for tests that answer through the core or the commands."""
     monkeypatch.setenv("DISPLAY", ":none")
     with Store() as own:
-        window = presence.Presence(own, "window")
+        window = processes.Registration(own, "window")
         yield
         window.leave()
 

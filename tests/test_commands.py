@@ -10,11 +10,12 @@ import time
 import pytest
 from PIL import Image
 
-from inbox import answers, calls, clients, history, notes
+from clients import timing
+from inbox import answers, calls, history, notes
 from inbox.agents import Caller
 from inbox.history import Scope
 from inbox.models import Reply, Request
-from inbox.presence import Presence
+from inbox.processes import Registration
 from settings import file, log, paths
 from settings.product import VERSION, own_command
 from tests.harness.inbox import question_titled
@@ -66,14 +67,14 @@ def test_a_reply_that_nobody_waits_for_says_so_and_can_be_queued(handraise, unse
 def past(store):
     from content import images
 
-    server = Presence(store, "server")
+    server = Registration(store, "server")
     picture = images.attach(Image.new("RGB", (9, 9)), "dot")
     for days, project, request, reply, by in (
         (40, "/w/shop", Request("旧的缓存问题", original_task="Fix tax"), Reply("=1+1", images=(picture,)), "window"),
         (2, "/w/shop", Request("Use C++ here?", files=("a.py",), original_task="Fix tax"), Reply("Größe"), "terminal"),
         (0, "/w/billing", Request('```\nopen "fence"', files=("a.py", "b.py")), Reply("carry on"), "reviewer"),
     ):
-        call = calls.open_question(store, server.id, Caller(clients.terminal(), project, remote=True), request)
+        call = calls.open_question(store, server.id, Caller(timing.terminal(), project, remote=True), request)
         answers.answer(store, call.question, reply, by)
         calls.confirm(store, calls.collect(store, call))
         at = time.time() - days * 86_400

@@ -15,8 +15,8 @@ import pytest
 from PIL import Image
 
 from feedback_ui import keyboard_owner
-from inbox import drafts, presence, questions
-from inbox.presence import Presence
+from inbox import drafts, processes, questions
+from inbox.processes import Registration
 from settings import file, log
 from settings.product import own_command
 from tests.harness import samples
@@ -127,7 +127,7 @@ def test_the_window_is_no_descendant_of_the_server_and_outlives_it(desktop, conn
     until(lambda: window not in psutil.Process(wire.process.pid).children(recursive=True))
     assert os.getsid(window.pid) != os.getsid(wire.process.pid)
     wire.close()
-    assert presence.running(store, "window") and desktop.windows() == []
+    assert processes.running(store, "window") and desktop.windows() == []
 
 
 def test_escape_minimises_and_closing_dismisses(desktop, connect, store, handraise):
@@ -198,13 +198,13 @@ def test_settings_apply_at_once_and_keep_the_draft(desktop, connect, store, hand
 def test_stop_ends_the_window_and_an_idle_one_gives_way_to_a_newer_version(desktop, handraise, connect, store):
     handraise("open")
     desktop.wait_for_window()
-    assert "Stopped 1" in handraise("stop").stdout and not presence.running(store, "window")
+    assert "Stopped 1" in handraise("stop").stdout and not processes.running(store, "window")
     connect()
     pid_of(store, "window")
-    newer = Presence(store, "server")
+    newer = Registration(store, "server")
     with store.write():
         store.run("UPDATE processes SET version = '99' WHERE id = ?", [newer.id])
-    until(lambda: not presence.running(store, "window"))
+    until(lambda: not processes.running(store, "window"))
     newer.leave()
 
 

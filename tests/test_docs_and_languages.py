@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from inbox.surface import QT_PACKAGES
+from runtime.ui_launcher import QT_PACKAGES
 from settings import i18n
 from settings.product import DOCS, ROOT
 from tests import catalogues

@@ -6,11 +6,12 @@ import time
 
 import pytest
 
-from inbox import agents, answers, calls, clients, notes, overview, projects, questions
+from clients import table, timing
+from clients.facts import Client
+from inbox import agents, answers, calls, notes, overview, projects, questions
 from inbox.agents import Caller
-from inbox.clients import Client
 from inbox.models import Refused, Reply, Request
-from inbox.presence import Presence
+from inbox.processes import Registration
 
 
 @pytest.fixture
@@ -19,13 +20,11 @@ def server(store):
 
     class Server:
         def __init__(self, label="Codex", **limits):
-            self.presence, self.client = Presence(store, "server"), Client(label, 0, **limits)
-            started.append(self.presence)
+            self.process, self.client = Registration(store, "server"), Client(label, 0, **limits)
+            started.append(self.process)
 
         def ask(self, message="Go?", project="/shop", **fields):
-            return calls.open_question(
-                store, self.presence.id, Caller(self.client, project), Request(message, **fields)
-            )
+            return calls.open_question(store, self.process.id, Caller(self.client, project), Request(message, **fields))
 
         def get(self, message="Next", project="/shop"):
             if handover := calls.collect(store, self.ask(message, project), with_notes=True):
@@ -42,7 +41,7 @@ def test_agents_of_one_client_get_the_lowest_free_number(store, server):
     for each in (first, second, other):
         each.ask()
     assert [agent.label for agent in agents.connected(store)] == ["Codex #1", "Codex #2", "Cursor"]
-    first.presence.leave()
+    first.process.leave()
     call = server().ask("New")
     assert {agent.id: agent.label for agent in agents.connected(store)}[call.agent] == "Codex #1"
 
@@ -51,7 +50,7 @@ def test_the_overview_groups_by_how_things_stand(store, server):
     gone, busy = server(), server()
     server().ask(project="/waits")
     calls.abandon(store, gone.ask(project="/left"))
-    gone.presence.leave()
+    gone.process.leave()
     answers.answer(store, (call := busy.ask(project="/works")).question, Reply("go"), "window")
     calls.confirm(store, calls.collect(store, call))
     groups = [("waiting", "waits"), ("unawaited", "left"), ("working", "works"), ("offline", "left")]
@@ -137,7 +136,7 @@ def test_images_beyond_a_clients_budget_follow_in_parts(store, server):
         got.append(handover.result.images)
         if not handover.rest:
             break
-        call = calls.resume(store, agent.presence.id, call.caller, handover.result.remark)
+        call = calls.resume(store, agent.process.id, call.caller, handover.result.remark)
     assert len(got) > 1 and sum(got, ()) == tuple(picture.files[0] for picture in pictures)
 
 
@@ -192,9 +191,9 @@ def test_the_soft_timeout_is_the_clients(name, variables, stdio, seconds, monkey
     monkeypatch.delenv("WORKSPACE_FOLDER_PATHS", raising=False)
     for variable, value in variables.items():
         monkeypatch.setenv(variable, value)
-    assert clients.identify(name, stdio=stdio, sends_progress=True).soft_timeout == seconds
+    assert timing.for_call(name, stdio=stdio, sends_progress=True).soft_timeout == seconds
 
 
 def test_heartbeats_slow_down_but_stay_inside_an_idle_limit():
-    assert [clients.heartbeat_interval(Client("a"), waited) for waited in (0, 599, 600, 3600)] == [10, 10, 60, 300]
-    assert clients.heartbeat_interval(clients.by_label("opencode"), 3600) == 20
+    assert [timing.heartbeat_interval(Client("a"), waited) for waited in (0, 599, 600, 3600)] == [10, 10, 60, 300]
+    assert timing.heartbeat_interval(table.by_label("opencode"), 3600) == 20

@@ -9,11 +9,11 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from inbox import answers, calls, drafts, notes, presence, questions
+from clients.facts import Client
+from inbox import answers, calls, drafts, notes, processes, questions
 from inbox.agents import Caller
-from inbox.clients import Client
 from inbox.models import Refused, Reply, Request, Status
-from inbox.presence import Presence
+from inbox.processes import Registration
 from inbox.store import Store
 
 PROJECTS = ("/a", "/b")
@@ -33,7 +33,7 @@ class Inbox(RuleBasedStateMachine):
         self.home = tempfile.TemporaryDirectory()
         os.environ["HANDRAISE_HOME"] = self.home.name
         self.store = Store()
-        self.servers = [Presence(self.store, "server") for _each in range(2)]
+        self.servers = [Registration(self.store, "server") for _each in range(2)]
         self.waiting = {}  # call -> its server
         self.tokens = []
         self.marks = (f"<m{number}>" for number in itertools.count())
@@ -123,8 +123,8 @@ class Inbox(RuleBasedStateMachine):
         dead = self.servers.pop(server % 2)
         dead._let_go()  # as the system does: the lock goes, the row stays
         self.waiting = {call: its for call, its in self.waiting.items() if its is not dead}
-        self.servers.append(Presence(self.store, "server"))
-        presence.reap(self.store)
+        self.servers.append(Registration(self.store, "server"))
+        processes.forget_dead(self.store)
 
     @precondition(open_questions)
     @rule(question=pick, then=st.sampled_from(["keep", "send", "send", "queue", "dismiss"]))

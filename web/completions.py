@@ -15,12 +15,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from connectors.call_waiter import CallWaiter
+from connectors.completion_bridge import CompletionBridge
 from content.picture import Picture
-from inbox import agents, answers, presence, projects
+from inbox import agents, answers, processes, projects
 from inbox.agents import Agent
-from inbox.desk import Desk
 from inbox.models import Reply
-from inbox.relay import Relay
 from settings import file
 from settings.errors import HandraiseError
 from web.errors import Failure, parse, read_body
@@ -63,8 +63,8 @@ _CHAT = TypeAdapter(_Chat)
 
 
 class Completions:
-    def __init__(self, desk: Desk) -> None:
-        self._store, self._relay = desk.store, Relay(desk)
+    def __init__(self, waiter: CallWaiter) -> None:
+        self._store, self._bridge = waiter.store, CompletionBridge(waiter)
         self._waiting: set[asyncio.Task[str]] = set()
         self._started = int(time.time())
 
@@ -75,7 +75,7 @@ class Completions:
             Route("/v1/chat/completions", self._complete, methods=["POST"]),
         ]
 
-    def hang_up(self) -> None:
+    def shut_down(self) -> None:
         for task in self._waiting:
             task.cancel()
 
@@ -122,7 +122,7 @@ class Completions:
             seconds = file.current().openai.timeout
             try:
                 async with asyncio.timeout(seconds):
-                    reply = await self._relay.exchange(agent, words)
+                    reply = await self._bridge.exchange(agent, words)
             except TimeoutError:
                 message = f"The agent did not reply within {seconds} s (the setting openai.timeout)."
                 raise Failure(504, "timeout", message) from None
@@ -138,7 +138,7 @@ class Completions:
     def _agents(self) -> dict[str, Agent]:
         """By model name, such as `shop/codex-1`."""
         _require_enabled()
-        presence.reap(self._store)
+        processes.forget_dead(self._store)
         named = [(_model_name(agent), agent) for agent in agents.connected(self._store)]
         uses = Counter(name for name, _agent in named)  # two folders may have one name
         return {name if uses[name] == 1 else f"{name}-{agent.id[:6]}": agent for name, agent in named}

@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
+from connectors.call_waiter import AgentGone
 from inbox.answers import AlreadyAnswered
-from inbox.desk import AgentGone
 from inbox.store import StoreError
 from settings.errors import HandraiseError
 from settings.i18n import _

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from settings.i18n import _
 from web.errors import Failure
-from web.listening import Wish, address_in, is_loopback
+from web.listening import ListenOptions, address_in, is_loopback
 
 # They show no data and change none; signing in has a secret of its own. Any other path needs the token.
 PUBLIC = ("/", "/health", "/docs", "/openapi.json", "/api/sign-in")
@@ -29,11 +29,11 @@ _HEADERS = {
 class Guard:
     """The token is never a cookie: browsers send those to every port of a host, and along with others' requests."""
 
-    def __init__(self, app: ASGIApp, token: str, wish: Wish) -> None:
+    def __init__(self, app: ASGIApp, token: str, wanted: ListenOptions) -> None:
         self._app, self._token = app, token.encode()
-        self._is_exposed = not is_loopback(wish.host)
-        own_names = (wish.host, socket.gethostname()) if self._is_exposed else ()
-        self._names = {name.lower() for name in (*wish.names, *own_names)}
+        self._is_exposed = not is_loopback(wanted.host)
+        own_names = (wanted.host, socket.gethostname()) if self._is_exposed else ()
+        self._names = {name.lower() for name in (*wanted.names, *own_names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:

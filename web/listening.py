@@ -5,7 +5,7 @@ import ipaddress
 import socket
 from dataclasses import dataclass
 
-from inbox import page, presence
+from inbox import processes, web_registry
 from inbox.store import Store
 from settings import file
 from settings.errors import HandraiseError
@@ -16,13 +16,13 @@ LOOPBACK = "127.0.0.1"
 
 
 class AlreadyServing(HandraiseError):
-    def __init__(self, other: page.Server) -> None:
+    def __init__(self, other: web_registry.Server) -> None:
         message = _("Handraise is already serving at {url}. Use that one, or end it with `handraise stop`.")
         super().__init__(message.format(url=other.url))
 
 
 @dataclass(frozen=True)
-class Wish:
+class ListenOptions:
     """Where the server should listen."""
 
     host: str
@@ -56,34 +56,38 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if (address := address_in(host)) else host == "localhost"
 
 
-def take_place(store: Store, wish: Wish, token: str) -> tuple[socket.socket, presence.Presence, page.Server]:
+def claim_port(
+    store: Store, wanted: ListenOptions, token: str
+) -> tuple[socket.socket, processes.Registration, web_registry.Server]:
     """In one transaction, so that whoever sees the server also finds its port open."""
     with store.write(sync=False):
-        if other := page.server(store):
+        if other := web_registry.server(store):
             raise AlreadyServing(other)
-        listener = _listen(wish)
-        own = presence.Presence(store, "web")
-        running = page.Server(own.id, wish.host, listener.getsockname()[1], page.digest(token), wish.on_demand)
-        page.announce(store, running)
+        listener = _listen(wanted)
+        own = processes.Registration(store, "web")
+        running = web_registry.Server(
+            own.id, wanted.host, listener.getsockname()[1], web_registry.digest(token), wanted.on_demand
+        )
+        web_registry.announce(store, running)
     return listener, own, running
 
 
-def _listen(wish: Wish) -> socket.socket:
-    port = file.current().web.port if wish.port is None else wish.port
-    family = socket.AF_INET6 if ":" in wish.host else socket.AF_INET
+def _listen(wanted: ListenOptions) -> socket.socket:
+    port = file.current().web.port if wanted.port is None else wanted.port
+    family = socket.AF_INET6 if ":" in wanted.host else socket.AF_INET
     try:
         try:
-            listener = socket.create_server((wish.host, port), family=family)
+            listener = socket.create_server((wanted.host, port), family=family)
         except OSError as error:
-            if wish.port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            if wanted.port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise
             log.warning("port %d is taken; using another", port)
-            listener = socket.create_server((wish.host, 0), family=family)
+            listener = socket.create_server((wanted.host, 0), family=family)
     except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
         taken = getattr(error, "errno", None) == errno.EADDRINUSE
         reason = _("another program uses the port. Choose another with --port.") if taken else error
         message = _("Cannot listen on {host}, port {port}: {reason}")
-        raise HandraiseError(message.format(host=wish.host, port=port, reason=reason)) from error
+        raise HandraiseError(message.format(host=wanted.host, port=port, reason=reason)) from error
     # asyncio sets this only on its own sockets. Without it, a response's second packet waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

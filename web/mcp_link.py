@@ -12,10 +12,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive, Scope, Send
 
+import connectors.tool_call  # noqa: F401 - server.py imports it late, and the first call would pay for it
 import server
-import supervisor.asking  # noqa: F401 - server.py imports it late, and the first call would pay for it
-from inbox.desk import Desk
-from server import Context
+from connectors.call_waiter import CallWaiter
+from connectors.link import Context
 from web.errors import MAX_BODY_BYTES
 from web.mcp_sessions import Sessions
 
@@ -65,8 +65,8 @@ class _Exchange:
 class HttpLink:
     is_stdio = False
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self.sessions = desk, Sessions(desk)
+    def __init__(self, waiter: CallWaiter) -> None:
+        self._waiter, self.sessions = waiter, Sessions(waiter)
         self._calls: dict[_Exchange, asyncio.Event] = {}
         tools = server.build(self)
         entry = tools.get_request_handler("tools/call")
@@ -96,15 +96,15 @@ class HttpLink:
                 return await self._call_tool(context, params)
         raise MCPError(types.CONNECTION_CLOSED, _STOPPED)
 
-    async def hang_up(self) -> None:
+    async def shut_down(self) -> None:
         for exchange in self._calls:
             if exchange.call:
                 exchange.call.cancel()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*(ended.wait() for ended in self._calls.values())), 2)
 
-    def desk(self) -> Desk:
-        return self._desk
+    def waiter(self) -> CallWaiter:
+        return self._waiter
 
     def conversation(self, context: Context) -> str:
         assert context.request

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from connectors.call_waiter import CallWaiter
 from inbox import agents
-from inbox.desk import Desk
 from inbox.store import StoreError
 
 SILENT_SECONDS = 30 * 60  # for a client that keeps no stream open, and so leaves without a sign
@@ -23,8 +23,8 @@ class _Session:
 
 
 class Sessions:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, waiter: CallWaiter) -> None:
+        self._waiter = waiter
         self._sessions: dict[str, _Session] = {}
 
     @contextlib.contextmanager
@@ -42,8 +42,8 @@ class Sessions:
         finally:
             session.requests -= 1
             if not session.requests:
-                patience = 0 if method == "DELETE" else _RECONNECT_SECONDS if session.keeps_stream else SILENT_SECONDS
-                session.leaving = asyncio.get_running_loop().call_later(patience, self._leave, session_id)
+                timeout = 0 if method == "DELETE" else _RECONNECT_SECONDS if session.keeps_stream else SILENT_SECONDS
+                session.leaving = asyncio.get_running_loop().call_later(timeout, self._leave, session_id)
 
     def note_call(self, session_id: str, thread: object) -> None:
         """A client that names its chats has one agent for each."""
@@ -51,12 +51,14 @@ class Sessions:
             self._sessions[session_id].conversations.add(str(thread))
 
     def forget_silent(self) -> None:
-        agents.forget_silent(self._desk.store, self._desk.presence.id, time.time() - SILENT_SECONDS, self._connected())
+        agents.forget_silent(
+            self._waiter.store, self._waiter.process.id, time.time() - SILENT_SECONDS, self._connected()
+        )
 
     def _leave(self, session_id: str) -> None:
         gone = self._sessions.pop(session_id).conversations - self._connected()
         with contextlib.suppress(StoreError):  # `forget_silent` makes up for it
-            agents.forget(self._desk.store, self._desk.presence.id, gone)
+            agents.forget(self._waiter.store, self._waiter.process.id, gone)
 
     def _connected(self) -> set[str]:
         return {name for session in self._sessions.values() if session.requests for name in session.conversations}

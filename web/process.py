@@ -12,9 +12,10 @@ from types import FrameType
 
 import uvicorn
 
-from inbox import doorbell, page, presence
-from inbox.desk import Desk
+from connectors.call_waiter import CallWaiter
+from inbox import processes, web_registry
 from inbox.store import Store, StoreError
+from runtime import doorbell
 from settings import log as logs
 from settings import token
 from settings.log import log
@@ -22,7 +23,7 @@ from web import listening
 from web.app import App
 
 UNNEEDED_SECONDS = 600
-CHORES_SECONDS = 30
+UPKEEP_SECONDS = 30
 
 
 class _Server(uvicorn.Server):
@@ -48,55 +49,55 @@ class _Server(uvicorn.Server):
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._signalled = True
-        doorbell.ring([self._app.desk.presence.port])
+        doorbell.ring([self._app.waiter.process.port])
 
     async def main_loop(self) -> None:
         self._on_ready()
-        desk, needed_at, chores_at = self._app.desk, time.monotonic(), time.monotonic()
+        waiter, needed_at, upkeep_at = self._app.waiter, time.monotonic(), time.monotonic()
         while not self._signalled:
-            ring = desk.next_ring()
+            ring = waiter.next_ring()
             with contextlib.suppress(StoreError):  # a lock or a full disk may pass
-                if desk.presence.asked_to_stop():
+                if waiter.process.asked_to_stop():
                     break
-                if time.monotonic() >= chores_at:
-                    chores_at = time.monotonic() + CHORES_SECONDS
+                if time.monotonic() >= upkeep_at:
+                    upkeep_at = time.monotonic() + UPKEEP_SECONDS
                     self._app.mcp.sessions.forget_silent()
-                    if _is_needed(desk):
+                    if _is_needed(waiter):
                         needed_at = time.monotonic()
                     elif time.monotonic() - needed_at > UNNEEDED_SECONDS:
                         break
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(ring.wait(), CHORES_SECONDS)
-        await self._app.hang_up()
+                await asyncio.wait_for(ring.wait(), UPKEEP_SECONDS)
+        await self._app.shut_down()
         self.should_exit = True
 
 
-def _is_needed(desk: Desk) -> bool:
-    running = page.server(desk.store)
-    has_agents = desk.store.value("SELECT 1 FROM agents WHERE process = ?", [desk.presence.id])
+def _is_needed(waiter: CallWaiter) -> bool:
+    running = web_registry.server(waiter.store)
+    has_agents = waiter.store.value("SELECT 1 FROM agents WHERE process = ?", [waiter.process.id])
     is_wanted = running and (running.pages or not running.on_demand)
-    return bool(is_wanted or has_agents or presence.running(desk.store, "server"))
+    return bool(is_wanted or has_agents or processes.running(waiter.store, "server"))
 
 
-def run(wish: listening.Wish, report: Callable[[Store, page.Server], None]) -> None:
+def run(wanted: listening.ListenOptions, report: Callable[[Store, web_registry.Server], None]) -> None:
     """Serve until the end. `report` is called once requests are being answered."""
     logs.start("web")
     for name in ("uvicorn.error", "asyncio"):
         logging.getLogger(name).handlers[:] = log.handlers
     secret = token.current()
     sys.setswitchinterval(0.0005)  # or a thread that renders a long message holds up each step of an answer for 5 ms
-    if wish.on_demand:  # that limit belongs to the client whose server started us
+    if wanted.on_demand:  # that limit belongs to the client whose server started us
         os.environ.pop("HANDRAISE_SOFT_TIMEOUT", None)
 
-    async def serve(listener: socket.socket, own: presence.Presence, running: page.Server) -> None:
-        app = App(Desk(store, own), secret, wish)
+    async def serve(listener: socket.socket, own: processes.Registration, running: web_registry.Server) -> None:
+        app = App(CallWaiter(store, own), secret, wanted)
         log.info("serving at %s", running.url)
         try:
             async with app.mcp.manager.run():
                 await _Server(app, lambda: report(store, running)).serve([listener])
         finally:
             log.info("the web server ends")
-            await app.desk.close()
+            await app.waiter.close()
 
-    with Store(patience=2) as store:
-        asyncio.run(serve(*listening.take_place(store, wish, secret)))
+    with Store(timeout=2) as store:
+        asyncio.run(serve(*listening.claim_port(store, wanted, secret)))

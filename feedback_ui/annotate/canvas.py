@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QMouseEvent, 
 from content import images
 from feedback_ui.annotate import drawing, gestures, guides
 from feedback_ui.annotate.marks import Mark, Marks, crop_of, frame_of, pins_of, swapped, uncropped
-from feedback_ui.annotate.sheet import Sheet
+from feedback_ui.annotate.model import AnnotationModel
 from feedback_ui.annotate.view import View, clamped
 from feedback_ui.theme import theme
 from feedback_ui.widgets.text import LineField
@@ -42,12 +42,12 @@ class _Words(LineField):
 
 
 class Canvas(View):
-    dragging = Signal()  # a drag has begun; the sheet's `changed` follows its end
+    dragging = Signal()  # a drag has begun; the model's `changed` follows its end
 
-    def __init__(self, sheet: Sheet, *, fills: bool = False) -> None:
+    def __init__(self, model: AnnotationModel, *, fills: bool = False) -> None:
         super().__init__(fills=fills)
-        self._sheet = sheet
-        self._shown = sheet.marks  # with the one that is being drawn or typed
+        self._model = model
+        self._shown = model.marks  # with the one that is being drawn or typed
         self._gesture: gestures.Gesture | None = None
         self._start, self._travel = QPointF(), 0.0
         self._selected: int | None = None
@@ -64,8 +64,8 @@ class Canvas(View):
         self.viewport().setMouseTracking(True)
         self.viewport().setCursor(_Cursor.CrossCursor)
         self.moved.connect(self._place_words)
-        sheet.changing.connect(self.settle)
-        sheet.changed.connect(self._follow_sheet)
+        model.changing.connect(self.settle)
+        model.changed.connect(self._follow_model)
 
     @property
     def frame(self) -> QRect:
@@ -76,7 +76,7 @@ class Canvas(View):
         return self._gesture is not None
 
     def settle(self) -> None:
-        """Finish what is being drawn or typed, so that the sheet has it."""
+        """Finish what is being drawn or typed, so that the model has it."""
         if self._gesture:
             self._release()
         if (index := self._typing) is not None:
@@ -87,15 +87,15 @@ class Canvas(View):
                 self.setFocus()
             self._words.hide()
             is_blank = mark.kind == "text" and not mark.text.strip()
-            self._sheet.commit(swapped(self._shown, index, *([] if is_blank else [mark])))
+            self._model.commit(swapped(self._shown, index, *([] if is_blank else [mark])))
 
-    def _follow_sheet(self) -> None:
+    def _follow_model(self) -> None:
         if self._typing is not None:  # only the colour can change meanwhile
             self._show(
-                swapped(self._shown, self._typing, replace(self._shown[self._typing], colour=self._sheet.colour))
+                swapped(self._shown, self._typing, replace(self._shown[self._typing], colour=self._model.colour))
             )
         elif not self._gesture:
-            self._shown, self._selected = self._sheet.marks, None
+            self._shown, self._selected = self._model.marks, None
             self.viewport().update()
 
     def _show(self, marks: Marks) -> None:
@@ -115,20 +115,20 @@ class Canvas(View):
             for grip in gestures.GRIPS:
                 if (gestures.grip_point(crop, grip) - point).manhattanLength() * self.zoom <= 1.5 * _SLACK:
                     # Redacting from a corner of the region is common, and must not shrink the region instead.
-                    return None if self._sheet.tool == "redact" else grip
+                    return None if self._model.tool == "redact" else grip
         return None
 
     def _mark_at(self, point: QPointF) -> int | None:
         """The mark that the tool in hand would pick up."""
         index = drawing.mark_at(self._shown, self.frame, point, _SLACK / self.zoom)
-        tool = self._sheet.tool
+        tool = self._model.tool
         if index is not None and (tool == "select" or self._shown[index].kind == tool in ("text", "pin")):
             return index
         return None
 
     def _press(self, point: QPointF) -> None:
         self.settle()
-        marks, tool, frame = self._shown, self._sheet.tool, self.frame
+        marks, tool, frame = self._shown, self._model.tool, self.frame
         self._start, self._travel, self._selected = point, 0, None
         self.viewport().update()
         starts_over = not uncropped(marks) and tool != "redact" and not QRectF(frame).contains(point)
@@ -142,7 +142,7 @@ class Canvas(View):
             self._gesture = gestures.crop(marks, point)
         else:
             scale = max(1 / images.sending_scale(frame.width(), frame.height()), 1 / self.zoom if self._fills else 1)
-            new = Mark(tool, ((point.x(), point.y()),), self._sheet.colour, scale)
+            new = Mark(tool, ((point.x(), point.y()),), self._model.colour, scale)
             if tool in ("text", "pin"):
                 self._show((*marks, new))
                 self._type(len(marks))
@@ -161,12 +161,12 @@ class Canvas(View):
     def _release(self) -> None:
         marks, selected, self._gesture = self._shown, self._selected, None
         is_void = any(mark.kind in ("crop", "redact") and mark.area.isEmpty() for mark in marks)
-        recropped = not is_void and crop_of(marks) != crop_of(self._sheet.marks)
-        self._sheet.commit(self._sheet.marks if is_void else marks)
-        if recropped and self._sheet.tool == "crop":
-            self._sheet.take("box")
+        recropped = not is_void and crop_of(marks) != crop_of(self._model.marks)
+        self._model.commit(self._model.marks if is_void else marks)
+        if recropped and self._model.tool == "crop":
+            self._model.set_tool("box")
         self._selected = selected
-        if selected is not None and self._travel < _SHORTEST_DRAG and self._sheet.tool in ("text", "pin"):
+        if selected is not None and self._travel < _SHORTEST_DRAG and self._model.tool in ("text", "pin"):
             self._type(selected)
 
     def _type(self, index: int) -> None:
@@ -238,7 +238,7 @@ class Canvas(View):
         if self._mark_at(point) is not None:
             return _Cursor.SizeAllCursor
         others = {"select": _Cursor.OpenHandCursor, "text": _Cursor.IBeamCursor}
-        return others.get(self._sheet.tool, _Cursor.CrossCursor)
+        return others.get(self._model.tool, _Cursor.CrossCursor)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -254,10 +254,10 @@ class Canvas(View):
                 self._press(self._move_crosshair(QPointF()))
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self._selected is not None:
             self._gesture = None
-            self._sheet.commit(swapped(self._sheet.marks, self._selected))
+            self._model.commit(swapped(self._model.marks, self._selected))
         elif key == Qt.Key.Key_Escape and self._gesture:
             self._gesture = None
-            self._sheet.commit(self._sheet.marks)
+            self._model.commit(self._model.marks)
         else:
             super().keyPressEvent(event)
 

@@ -14,7 +14,7 @@ from feedback_ui.annotate import flatten
 from feedback_ui.annotate.canvas import ENTER, Canvas
 from feedback_ui.annotate.flatten import Job
 from feedback_ui.annotate.marks import Marks, dump
-from feedback_ui.annotate.sheet import Sheet
+from feedback_ui.annotate.model import AnnotationModel
 from feedback_ui.annotate.toolbar import Toolbar, hint_for, with_keys
 from feedback_ui.annotate.view import levels_of
 from feedback_ui.tasks import in_background
@@ -39,7 +39,7 @@ def edit_new(parent: QWidget, name: str, image: Image.Image, done: Callable[[Job
     """Annotate an image that is not attached yet. `done` gets None only if the person discards it."""
     editor = Editor(parent, name, lambda: (image, (), ""), is_new=True)
     editor.closed.connect(
-        lambda: done(None if editor.is_discarded else partial(flatten.annotated, name, image, editor.sheet.marks))
+        lambda: done(None if editor.is_discarded else partial(flatten.annotated, name, image, editor.model.marks))
     )
     editor.show()
 
@@ -58,9 +58,9 @@ class Editor(QDialog):
         self._is_new, self._is_closed, self._original = is_new, False, ""
         self._first_marks: Marks = ()
         self._told_marks: Marks = ()
-        self.sheet = Sheet("box")
-        self.canvas = Canvas(self.sheet)
-        self._toolbar = Toolbar(self.sheet)
+        self.model = AnnotationModel("box")
+        self.canvas = Canvas(self.model)
+        self._toolbar = Toolbar(self.model)
         self._toolbar.setEnabled(False)
         self._hint = Label(_("Opening…"), "muted", -2)
         self._discard = Button(_("Discard") if is_new else _("Discard changes"), self._discard_changes, "plain")
@@ -107,24 +107,24 @@ class Editor(QDialog):
         self._original, self._first_marks, self._told_marks = original, marks, marks
         self.canvas.show_levels(levels)
         self._toolbar.setEnabled(True)
-        self.sheet.changed.connect(self._follow_sheet)
-        self.sheet.start_from(marks)
+        self.model.changed.connect(self._follow_model)
+        self.model.start_from(marks)
 
     def _fail(self, cause: str) -> None:
         self._hint.setText(cause)
         self._hint.recolour("danger")
 
-    def _follow_sheet(self) -> None:
-        self._hint.setText(hint_for(self.sheet.tool))
-        self._discard.setVisible(self.sheet.is_modified or self._is_new)
-        if self.sheet.marks != self._told_marks:
-            self._told_marks = self.sheet.marks
+    def _follow_model(self) -> None:
+        self._hint.setText(hint_for(self.model.tool))
+        self._discard.setVisible(self.model.is_modified or self._is_new)
+        if self.model.marks != self._told_marks:
+            self._told_marks = self.model.marks
             self.marked.emit(self._told_marks, self._original)
 
     def _discard_changes(self) -> None:
         self.canvas.settle()
         self.is_discarded = True
-        self.sheet.start_from(self._first_marks)
+        self.model.start_from(self._first_marks)
         self.reject()
 
     def reject(self) -> None:

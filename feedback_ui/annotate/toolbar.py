@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from feedback_ui.annotate.drawing import COLOURS
-from feedback_ui.annotate.sheet import Sheet, Tool
+from feedback_ui.annotate.model import AnnotationModel, Tool
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import row, shortcut
@@ -60,39 +60,39 @@ class _Swatch(Button):
 
 
 class Toolbar(QWidget):
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, model: AnnotationModel) -> None:
         super().__init__()
-        self._sheet = sheet
+        self._model = model
         self._tools: dict[Tool, Button] = {}
         self._swatches: list[_Swatch] = []
         self._steps: dict[int, Button] = {}
         for tool, about in _TOOLS.items():
-            take = partial(sheet.take, tool)
+            take = partial(model.set_tool, tool)
             self._tools[tool] = Button("", take, icon=f"tool-{tool}", name=with_keys(_(about.name), about.key))
             shortcut(self, about.key, take)
         for key, (colour, name) in enumerate(COLOURS.items(), 1):
-            self._swatches.append(_Swatch("", partial(sheet.dip, colour), name=with_keys(_(name), str(key))))
+            self._swatches.append(_Swatch("", partial(model.set_colour, colour), name=with_keys(_(name), str(key))))
             self._swatches[-1].colour = colour
-            shortcut(self, str(key), partial(sheet.dip, colour))
+            shortcut(self, str(key), partial(model.set_colour, colour))
         for steps, icon, name, keys in (
             (-1, "undo", _("Undo"), "Ctrl+Z"),
             (1, "redo", _("Redo"), "Ctrl+Shift+Z Ctrl+Y"),
         ):
             self._steps[steps] = Button(
-                "", partial(sheet.step, steps), icon=icon, name=with_keys(name, keys.split()[0])
+                "", partial(model.step, steps), icon=icon, name=with_keys(name, keys.split()[0])
             )
-            shortcut(self, keys, partial(sheet.step, steps), repeats=True)
+            shortcut(self, keys, partial(model.step, steps), repeats=True)
         for button in (*self._tools.values(), *self._swatches):
             button.setCheckable(True)
         groups = (self._tools.values(), self._swatches, self._steps.values())
         self.setLayout(row(*(row(*group, spacing=2) for group in groups), spacing=14))
-        sheet.changed.connect(self._follow_sheet)
-        self._follow_sheet()
+        model.changed.connect(self._follow_model)
+        self._follow_model()
 
-    def _follow_sheet(self) -> None:
+    def _follow_model(self) -> None:
         for tool, button in self._tools.items():
-            button.setChecked(tool == self._sheet.tool)
+            button.setChecked(tool == self._model.tool)
         for swatch in self._swatches:
-            swatch.setChecked(swatch.colour == self._sheet.colour)
+            swatch.setChecked(swatch.colour == self._model.colour)
         for steps, button in self._steps.items():
-            button.setEnabled(self._sheet.can_step(steps))
+            button.setEnabled(self._model.can_step(steps))

@@ -10,7 +10,7 @@ from feedback_ui.annotate import flatten
 from feedback_ui.annotate.canvas import ENTER, Canvas
 from feedback_ui.annotate.flatten import Job
 from feedback_ui.annotate.marks import crop_of, cropped, uncropped
-from feedback_ui.annotate.sheet import Sheet
+from feedback_ui.annotate.model import AnnotationModel
 from feedback_ui.annotate.toolbar import Toolbar, hint_for
 from feedback_ui.annotate.view import clamped
 from feedback_ui.pixels import to_pillow
@@ -59,8 +59,8 @@ class Overlay(QWidget):
         super().__init__(None, Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
         self.setWindowTitle(_("Capture"))
         self._frozen = QImage()
-        self.sheet = Sheet("crop")
-        self.canvas = Canvas(self.sheet, fills=True)
+        self.model = AnnotationModel("crop")
+        self.canvas = Canvas(self.model, fills=True)
         self.setLayout(column(self.canvas))
         invitation = Label(_("Drag a region, or press Enter for the whole screen. Esc cancels."), step=-1)
         invitation.setWordWrap(False)
@@ -70,11 +70,11 @@ class Overlay(QWidget):
         self._hint.setContentsMargins(7, 0, 7, 0)
         cancel = Button(_("Cancel"), self.escaped.emit, "plain")
         attach = Button(_("Attach"), self.confirmed.emit, "primary", hint=native_keys("Enter"))
-        tools = row(Toolbar(self.sheet), row(cancel, attach, spacing=8), spacing=16)
+        tools = row(Toolbar(self.model), row(cancel, attach, spacing=8), spacing=16)
         self._tools = _Card(self, column(tools, self._hint, spacing=3, margins=(8, 8, 8, 7)))
         self._tools.hide()
         self.is_warned = False
-        self.sheet.changed.connect(self._follow_sheet)
+        self.model.changed.connect(self._follow_model)
         self.canvas.dragging.connect(self._arrange)
         self.canvas.moved.connect(self._arrange)
         self.canvas.setFocus()
@@ -95,11 +95,11 @@ class Overlay(QWidget):
 
     @property
     def has_region(self) -> bool:
-        return crop_of(self.sheet.marks) is not None
+        return crop_of(self.model.marks) is not None
 
     @property
     def has_marks(self) -> bool:
-        return bool(uncropped(self.sheet.marks))
+        return bool(uncropped(self.model.marks))
 
     def freeze(self, frozen: QImage) -> None:
         self._frozen = frozen
@@ -116,22 +116,22 @@ class Overlay(QWidget):
         self.deleteLater()
 
     def choose_all(self) -> None:
-        self.sheet.commit(cropped(self.sheet.marks, (0, 0), (self._frozen.width(), self._frozen.height())))
-        self.sheet.take("box")
+        self.model.commit(cropped(self.model.marks, (0, 0), (self._frozen.width(), self._frozen.height())))
+        self.model.set_tool("box")
 
     def warn(self) -> None:
         self._say(_("Cancel again to throw away your marks, or press Enter to attach."), "warning")
         self.is_warned = True
 
     def job(self) -> Job:
-        name, frozen, marks = _("Screenshot"), self._frozen, self.sheet.marks
+        name, frozen, marks = _("Screenshot"), self._frozen, self.model.marks
         return lambda: flatten.region(name, to_pillow(frozen), marks)
 
-    def _follow_sheet(self) -> None:
+    def _follow_model(self) -> None:
         self.is_warned = False
-        if not self.has_region and self.sheet.tool != "crop":
-            self.sheet.take("crop")
-        self._say(hint_for(self.sheet.tool), "muted")
+        if not self.has_region and self.model.tool != "crop":
+            self.model.set_tool("crop")
+        self._say(hint_for(self.model.tool), "muted")
 
     def _say(self, text: str, colour: str) -> None:
         self._hint.setText(text)

@@ -17,7 +17,7 @@ class Picker(QObject):
         for overlay in self._overlays:
             overlay.confirmed.connect(self._confirm)
             overlay.escaped.connect(self._escape)
-            overlay.sheet.changed.connect(partial(self._keep_one_region, overlay))
+            overlay.model.changed.connect(partial(self._keep_one_region, overlay))
 
     def show(self, frozen: list[QImage]) -> None:
         for overlay, image in zip(self._overlays, frozen, strict=True):
@@ -44,7 +44,7 @@ class Picker(QObject):
             if other is not changed and changed.has_region:
                 other.canvas.setEnabled(not changed.has_marks)
                 if other.has_region:
-                    other.sheet.start_from(())
+                    other.model.start_from(())
 
     def _confirm(self) -> None:
         if chosen := self._chosen():

@@ -1,9 +1,9 @@
-"""Paints what lies behind a sheet's text: code boxes, diff rows, line numbers, quote bars, tasks and rules."""
+"""Paints what lies behind a builder's text: code boxes, diff rows, line numbers, quote bars, tasks and rules."""
 
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QTextBlock
 
-from feedback_ui.document.sheet import Box, Decor, Sheet
+from feedback_ui.document.builder import Box, Decor, DocumentBuilder
 from feedback_ui.document.writing import BOX_PADDING
 from feedback_ui.theme import theme
 from feedback_ui.widgets.painting import MIDDLE, rounded, tick_box
@@ -13,22 +13,22 @@ LEFT, RIGHT = 20, 10  # the scroll bar makes up the difference
 
 
 def paint(
-    painter: QPainter, sheet: Sheet, first: QTextBlock, view: QRectF, copied: Box | None
+    painter: QPainter, builder: DocumentBuilder, first: QTextBlock, view: QRectF, copied: Box | None
 ) -> list[tuple[QRectF, Box]]:
     """`view` is the visible part of the document, from block `first`. Returns where the Copy buttons are."""
-    layout, right = sheet.document.documentLayout(), view.width() - RIGHT
+    layout, right = builder.document.documentLayout(), view.width() - RIGHT
     visible: list[tuple[int, QRectF, Decor]] = []
     block = first.previous() if first.previous().isValid() else first
     number, below = block.blockNumber(), False
     while block.isValid() and not below:
         rect = layout.blockBoundingRect(block)
         below = rect.top() > view.bottom()
-        if decor := sheet.decor.get(number):
+        if decor := builder.decor.get(number):
             visible.append((number, rect, decor))
         block, number = block.next(), number + 1
 
     frames: dict[int, tuple[Box, QRectF]] = {}
-    pad = sheet.em * 0.3
+    pad = builder.em * 0.3
     for number, rect, decor in visible:
         if box := decor.box:
             top = rect.top() - pad if number == box.first else view.top() - 20
@@ -40,9 +40,9 @@ def paint(
 
     buttons = []
     for number, rect, decor in visible:
-        _paint_bars(painter, sheet, number, rect, decor)
+        _paint_bars(painter, builder, number, rect, decor)
         if decor.checked is not None:
-            side, line = sheet.em - 1, sheet.em * 1.4
+            side, line = builder.em - 1, builder.em * 1.4
             tick_box(
                 painter, QRectF(LEFT + decor.left, round(rect.top() + (line - side) / 2), side, side), decor.checked
             )
@@ -55,31 +55,33 @@ def paint(
             painter.setPen(theme.colour("border"))
             rule = round(rect.bottom() + pad) + 0.5
             painter.drawLine(QLineF(frame.left() + 1, rule, frame.right() - 1, rule))
-            button = QRectF(frame.right() - 5 * sheet.em, frame.top(), 5 * sheet.em - BOX_PADDING, rule - frame.top())
-            _label(painter, button, _("Copied") if decor.box is copied else _("Copy"), sheet.zoom - 1, mono=False)
+            button = QRectF(
+                frame.right() - 5 * builder.em, frame.top(), 5 * builder.em - BOX_PADDING, rule - frame.top()
+            )
+            _label(painter, button, _("Copied") if decor.box is copied else _("Copy"), builder.zoom - 1, mono=False)
             buttons.append((button, decor.box))
         elif decor.box:
-            _paint_row(painter, sheet, rect, decor, frames[decor.box.first][1])
+            _paint_row(painter, builder, rect, decor, frames[decor.box.first][1])
     return buttons
 
 
-def _paint_bars(painter: QPainter, sheet: Sheet, number: int, rect: QRectF, decor: Decor) -> None:
-    above = sheet.decor.get(number - 1)
+def _paint_bars(painter: QPainter, builder: DocumentBuilder, number: int, rect: QRectF, decor: Decor) -> None:
+    above = builder.decor.get(number - 1)
     for bar in decor.bars:
-        block = sheet.document.findBlockByNumber(number)
+        block = builder.document.findBlockByNumber(number)
         joined = block.blockFormat().topMargin() + 3 if above and bar in above.bars else 0
         area = QRectF(LEFT + bar[0], rect.top() - joined, 3, rect.height() + joined)
         painter.fillRect(area.toAlignedRect(), theme.colour(bar[1]))
 
 
-def _paint_row(painter: QPainter, sheet: Sheet, rect: QRectF, decor: Decor, frame: QRectF) -> None:
+def _paint_row(painter: QPainter, builder: DocumentBuilder, rect: QRectF, decor: Decor, frame: QRectF) -> None:
     if decor.row:
-        half_gap = round(sheet.em * 0.27) / 2
+        half_gap = round(builder.em * 0.27) / 2
         area = QRectF(frame.left() + 1, rect.top() - half_gap, frame.width() - 2, rect.height() + 2 * half_gap)
         painter.fillRect(area.toAlignedRect(), theme.colour(decor.row))
     if decor.line:
-        gutter = QRectF(frame.left(), rect.top(), LEFT + decor.left - frame.left() - 0.7 * sheet.em, sheet.em + 1)
-        _label(painter, gutter, str(decor.line), sheet.zoom - 3, mono=True)
+        gutter = QRectF(frame.left(), rect.top(), LEFT + decor.left - frame.left() - 0.7 * builder.em, builder.em + 1)
+        _label(painter, gutter, str(decor.line), builder.zoom - 3, mono=True)
 
 
 def _label(painter: QPainter, rect: QRectF, text: str, step: int, *, mono: bool) -> None:

@@ -9,8 +9,8 @@ from PySide6.QtGui import QDesktopServices, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QWidget, QWidgetAction
 
 from content import markdown
+from feedback_ui.document.builder import Decor, DocumentBuilder, Style
 from feedback_ui.document.replies import write_outcome
-from feedback_ui.document.sheet import Decor, Sheet, Style
 from feedback_ui.document.view import DocumentView
 from feedback_ui.document.writing import Place, Steps, write_markdown, write_plain
 from feedback_ui.widgets.button import Button
@@ -115,34 +115,34 @@ class HistoryPage(QWidget):
         if shown.is_dir():
             QDesktopServices.openUrl(QUrl.fromLocalFile(shown))
 
-    def _write(self, sheet: Sheet) -> Steps:
+    def _write(self, builder: DocumentBuilder) -> Steps:
         self._starts = []
         if self._scope.before:
-            sheet.block()
-            sheet.text(_("Newer exchanges"), _LINK, ("newer", ""))
+            builder.block()
+            builder.text(_("Newer exchanges"), _LINK, ("newer", ""))
         for index, exchange in enumerate(self.exchanges[: history.PAGE]):
             if index or self._scope.before:
-                sheet.block(0, Decor(rule=True))
-                sheet.gap(0.3)
-            yield from self._write_exchange(sheet, exchange)
+                builder.block(0, Decor(rule=True))
+                builder.gap(0.3)
+            yield from self._write_exchange(builder, exchange)
         if len(self.exchanges) > history.PAGE:
-            sheet.block()
-            sheet.text(_("Older exchanges"), _LINK, ("older", ""))
+            builder.block()
+            builder.text(_("Older exchanges"), _LINK, ("older", ""))
         if not self.exchanges:
-            yield from write_plain(sheet, _("Nothing found."), Place(style=_MUTED))
+            yield from write_plain(builder, _("Nothing found."), Place(style=_MUTED))
 
-    def _write_exchange(self, sheet: Sheet, exchange: Exchange) -> Steps:
+    def _write_exchange(self, builder: DocumentBuilder, exchange: Exchange) -> Steps:
         question, message = exchange.question, exchange.request.message
         facts = [overview.clock(question.asked_at), question.client]
         if self._scope.projects is None:
             facts.insert(1, projects.name(question.project))
-        self._starts.append((sheet.block(), question))
-        sheet.text("  ·  ".join([*facts, ""]), _MUTED)
-        sheet.text(_("Open"), _LINK, ("question", str(question.id)))
-        sheet.gap(0.3)
+        self._starts.append((builder.block(), question))
+        builder.text("  ·  ".join([*facts, ""]), _MUTED)
+        builder.text(_("Open"), _LINK, ("question", str(question.id)))
+        builder.gap(0.3)
         excerpt = message if len(message) <= _EXCERPT else f"{message[:_EXCERPT].rsplit(chr(10), 1)[0]}\n…"
-        yield from write_markdown(sheet, markdown.parse(excerpt or question.title))
+        yield from write_markdown(builder, markdown.parse(excerpt or question.title))
         for word in self.search.text().lower().split()[:1]:
             if word not in excerpt.lower() and (at := message.lower().find(word)) >= 0:
-                yield from write_plain(sheet, f"…{' '.join(message[max(0, at - 80) : at + 160].split())}…")
-        yield from write_outcome(sheet, exchange, _EXCERPT)
+                yield from write_plain(builder, f"…{' '.join(message[max(0, at - 80) : at + 160].split())}…")
+        yield from write_outcome(builder, exchange, _EXCERPT)

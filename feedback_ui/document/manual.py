@@ -38,7 +38,7 @@ class Manual(QDialog):
         tokens = markdown.parse(text)
         for token in (child for each in tokens for child in each.children or () if child.type == "softbreak"):
             token.type, token.content = "text", " "  # the pages are wrapped by hand
-        self.view.display(lambda sheet: write_markdown(sheet, tokens))
+        self.view.display(lambda builder: write_markdown(builder, tokens))
 
     def _follow(self, _kind: str, target: str) -> None:
         if (page := DOCS / target.partition(":")[0]) in self._pages:

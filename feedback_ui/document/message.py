@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent
 
 from content import files, markdown
 from content.files import Shown
+from feedback_ui.document.builder import DocumentBuilder, Style
 from feedback_ui.document.replies import write_outcome
-from feedback_ui.document.sheet import Sheet, Style
 from feedback_ui.document.view import DocumentView
 from feedback_ui.document.writing import Place, Steps, write_code, write_markdown, write_plain
 from feedback_ui.tasks import in_background
@@ -99,7 +99,7 @@ class MessageView(DocumentView):
         ends = (
             self.document().findBlock(at).blockNumber() for at in (cursor.selectionStart(), cursor.selectionEnd() - 1)
         )
-        lines = [decor for number in range(next(ends), next(ends) + 1) if (decor := self.sheet.decor.get(number))]
+        lines = [decor for number in range(next(ends), next(ends) + 1) if (decor := self.builder.decor.get(number))]
         lines = [decor for decor in lines if decor.line]
         lines = [decor for decor in lines if decor.path == lines[0].path]
         # A removed line has its number in the old file, which is only of use if nothing else was chosen.
@@ -147,60 +147,62 @@ class MessageView(DocumentView):
         if self._shows(exchange):
             in_background(self, lambda: markdown.parse(exchange.request.message), show, show_source)
 
-    def _write_all(self, sheet: Sheet) -> Steps:
+    def _write_all(self, builder: DocumentBuilder) -> Steps:
         self._file_rows = {}
         if self.exchange is None:
             return
         request = self.exchange.request
         if self._preface:
-            sheet.block()
-            sheet.text(f"▸ {self._preface}", _MUTED.style, ("history", ""))
-            sheet.gap(0.8)
+            builder.block()
+            builder.text(f"▸ {self._preface}", _MUTED.style, ("history", ""))
+            builder.gap(0.8)
         if self.shows_source:
-            yield from write_plain(sheet, request.message, Place(style=Style(step=-2, mono=True)))
+            yield from write_plain(builder, request.message, Place(style=Style(step=-2, mono=True)))
         else:
-            yield from write_markdown(sheet, self._tokens)
-        sheet.gap(0.8)
+            yield from write_markdown(builder, self._tokens)
+        builder.gap(0.8)
         if not (self._is_whole or self.shows_source):
-            yield from write_plain(sheet, _("Loading the rest…"), _MUTED)
+            yield from write_plain(builder, _("Loading the rest…"), _MUTED)
             return
         claim = {True: _("The agent calls the task complete."), False: _("The agent calls the task unfinished.")}
         for label, text in ((_("Task"), request.original_task), (_("Next step"), request.intention)):
             if text:
-                yield from write_plain(sheet, label, _MUTED.barred("border"))
-                yield from write_plain(sheet, text, Place().barred("border"))
-                sheet.gap(0.4)
+                yield from write_plain(builder, label, _MUTED.barred("border"))
+                yield from write_plain(builder, text, Place().barred("border"))
+                builder.gap(0.4)
         if request.task_complete is not None:
-            yield from write_plain(sheet, claim[request.task_complete], _MUTED)
+            yield from write_plain(builder, claim[request.task_complete], _MUTED)
         if count := len(request.files):
-            sheet.gap(1)
-            yield from write_plain(sheet, ngettext("{count} file", "{count} files", count).format(count=count), _MUTED)
-        yield from self._write_files(sheet, 0)
+            builder.gap(1)
+            yield from write_plain(
+                builder, ngettext("{count} file", "{count} files", count).format(count=count), _MUTED
+            )
+        yield from self._write_files(builder, 0)
 
-    def _write_files(self, sheet: Sheet, start: int) -> Steps:
+    def _write_files(self, builder: DocumentBuilder, start: int) -> Steps:
         assert self.exchange
         project, paths = self.exchange.question.project, self.exchange.request.files
         for index, spelled in list(enumerate(paths))[start:]:
             shown, image = self._opened.get(index, (None, None))
             name = spelled.removeprefix(f"{project}/").removeprefix(f"{project}\\") if project else spelled
-            sheet.gap(0.3)
-            self._file_rows[index] = sheet.block()
-            sheet.text(f"{'▾' if shown else '▸'} {name}", Style("accent"), ("file", str(index)))
+            builder.gap(0.3)
+            self._file_rows[index] = builder.block()
+            builder.text(f"{'▾' if shown else '▸'} {name}", Style("accent"), ("file", str(index)))
             if shown:
-                sheet.text(f"   {shown.remark}", _MUTED.style)
+                builder.text(f"   {shown.remark}", _MUTED.style)
             yield
             if shown and shown.code:
-                yield from write_code(sheet, shown.code, path=name)
+                yield from write_code(builder, shown.code, path=name)
             elif shown and image:
-                sheet.gap(0.4)
-                sheet.block()
-                sheet.image(image, 1 / self.devicePixelRatioF(), ("image", str(shown.picture)))
-                sheet.gap(0.6)
-        yield from write_outcome(sheet, self.exchange)
+                builder.gap(0.4)
+                builder.block()
+                builder.image(image, 1 / self.devicePixelRatioF(), ("image", str(shown.picture)))
+                builder.gap(0.6)
+        yield from write_outcome(builder, self.exchange)
 
     def _rewrite_files(self, start: int) -> None:
         """What is above stays as it is, and so does the scroll position."""
         if start in self._file_rows:
-            self.sheet.cut_from(self._file_rows[start])
+            self.builder.cut_from(self._file_rows[start])
             self._file_rows = {index: block for index, block in self._file_rows.items() if index < start}
-            self.write_on(self._write_files(self.sheet, start))
+            self.write_on(self._write_files(self.builder, start))

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QImageReader
 
 from content.picture import Picture
-from feedback_ui.document.sheet import Sheet, Style
+from feedback_ui.document.builder import DocumentBuilder, Style
 from feedback_ui.document.writing import Place, Steps, write_plain
 from inbox import overview
 from inbox.history import Exchange
@@ -13,25 +13,27 @@ from settings.i18n import _
 _THUMBNAIL_HEIGHT = 72
 
 
-def write_outcome(sheet: Sheet, exchange: Exchange, longest: int | None = None) -> Steps:
+def write_outcome(builder: DocumentBuilder, exchange: Exchange, longest: int | None = None) -> Steps:
     """The notes that went with the call, the answer, and what was written but never sent."""
     question = exchange.question
     for note in exchange.notes:
         heading = _("Note from {who}").format(who=_(overview.AUTHORS[note.by]))
         yield from _write_reply(
-            sheet, heading, "warning" if note.by in MACHINES else "accent", Request(""), note.reply, longest
+            builder, heading, "warning" if note.by in MACHINES else "accent", Request(""), note.reply, longest
         )
     if exchange.reply is not None:
         verbs = {"done": _("Turn ended by {who}"), "dismissed": _("Dismissed by {who}")}
         heading = verbs.get(question.outcome or "", _("Answered by {who}")).format(who=overview.author(question))
         heading += f"  ·  {overview.clock(question.answered_at or 0)}"
         colour = "warning" if question.answered_by in MACHINES else "accent"
-        yield from _write_reply(sheet, heading, colour, exchange.request, exchange.reply, longest)
+        yield from _write_reply(builder, heading, colour, exchange.request, exchange.reply, longest)
     if not exchange.draft.is_empty:
-        yield from _write_reply(sheet, _("Draft, not sent"), "border", exchange.request, exchange.draft, longest)
+        yield from _write_reply(builder, _("Draft, not sent"), "border", exchange.request, exchange.draft, longest)
 
 
-def _write_reply(sheet: Sheet, heading: str, colour: str, request: Request, reply: Reply, longest: int | None) -> Steps:
+def _write_reply(
+    builder: DocumentBuilder, heading: str, colour: str, request: Request, reply: Reply, longest: int | None
+) -> Steps:
     place = Place().barred(colour)
     muted = place.styled(Style("muted", -1))
     parts = [(muted, heading), *((place, f"✓ {request.options[index]}") for index in reply.ticked)]
@@ -41,32 +43,32 @@ def _write_reply(sheet: Sheet, heading: str, colour: str, request: Request, repl
     for comment in reply.comments:
         parts += [(muted, f"{comment.place} “{comment.quote}”".strip()), (place, comment.text)]
     parts += [(place, reply.text), (muted, "\n".join(reply.appended))]
-    sheet.gap(0.8)
+    builder.gap(0.8)
     for where, text in parts:
         if text:
             yield from write_plain(
-                sheet, text if longest is None or len(text) <= longest else f"{text[:longest]}…", where
+                builder, text if longest is None or len(text) <= longest else f"{text[:longest]}…", where
             )
     if reply.images:
-        sheet.gap(0.3)
-        place.start(sheet)
+        builder.gap(0.3)
+        place.start(builder)
     for picture in reply.images:
-        _write_thumbnail(sheet, picture)
+        _write_thumbnail(builder, picture)
         yield from [None] * 12  # decoding it took as long as many lines do
     for pins in (picture.pins for picture in reply.images):
         for number, text in enumerate(pins, 1):
-            yield from write_plain(sheet, f"{number}. {text}", muted)
-    sheet.gap(0.8)
+            yield from write_plain(builder, f"{number}. {text}", muted)
+    builder.gap(0.8)
 
 
-def _write_thumbnail(sheet: Sheet, picture: Picture) -> None:
+def _write_thumbnail(builder: DocumentBuilder, picture: Picture) -> None:
     for path in picture.paths:
         reader = QImageReader(str(path))
         size = reader.size()
         factor = min(2 * _THUMBNAIL_HEIGHT / max(size.height(), 1), 6 * _THUMBNAIL_HEIGHT / max(size.width(), 1), 2)
         reader.setScaledSize(size * factor)
         if (image := reader.read()).isNull():
-            sheet.text(_("(The image is missing.)"), Style("muted", -1))
+            builder.text(_("(The image is missing.)"), Style("muted", -1))
         else:
-            sheet.image(image, 0.5, ("image", str(path)))
-        sheet.text("  ", Style())
+            builder.image(image, 0.5, ("image", str(path)))
+        builder.text("  ", Style())

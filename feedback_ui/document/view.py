@@ -1,4 +1,4 @@
-"""Shows a sheet: the first screen at once, and the rest in slices that never hold up a key press."""
+"""Shows a builder: the first screen at once, and the rest in slices that never hold up a key press."""
 
 import time
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QTextBrowser, QTextEdit, QTo
 
 from content.markdown import is_web_address
 from feedback_ui.document import decorations
-from feedback_ui.document.sheet import Box, Sheet
+from feedback_ui.document.builder import Box, DocumentBuilder
 from feedback_ui.document.writing import Steps
 from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import Menu
@@ -31,7 +31,7 @@ from feedback_ui.widgets.painting import smooth_painter
 from feedback_ui.widgets.text import tooltip
 from settings.i18n import _
 
-Script = Callable[[Sheet], Steps]
+Script = Callable[[DocumentBuilder], Steps]
 ZOOMS = range(-5, 26)
 _STEPS_PER_LAYOUT, _CHARACTERS_PER_LAYOUT = 12, 1_500
 _SLICE_SECONDS = 0.004
@@ -63,8 +63,8 @@ class DocumentView(QTextBrowser):
         self._edge.hide()
         self.anchorClicked.connect(self._follow)
         self.zoom = 0
-        self.sheet = Sheet(self.document(), 0)
-        self._script: Script = lambda sheet: iter(())
+        self.builder = DocumentBuilder(self.document(), 0)
+        self._script: Script = lambda builder: iter(())
         self._steps: Steps | None = None
         self._scroll_to = 0
         self._copy_buttons: list[tuple[QRectF, Box]] = []
@@ -88,11 +88,11 @@ class DocumentView(QTextBrowser):
         self.setDocument(document)
         if is_ours:
             old.deleteLater()
-        self.sheet = Sheet(document, self.zoom)
-        self.write_on(script(self.sheet))
+        self.builder = DocumentBuilder(document, self.zoom)
+        self.write_on(script(self.builder))
 
     def write_on(self, steps: Steps) -> None:
-        """Add to the sheet, in place of whatever was still to be written."""
+        """Add to the builder, in place of whatever was still to be written."""
         self._steps = steps
         filled = self.verticalScrollBar().value() + self.viewport().height()
         while self._write() and self.document().size().height() < filled:
@@ -144,16 +144,16 @@ class DocumentView(QTextBrowser):
     def _write(self) -> bool:
         """A few steps. Returns whether there are more."""
         if self._steps:
-            self.sheet.cursor.beginEditBlock()
+            self.builder.cursor.beginEditBlock()
             try:
-                enough = self.sheet.cursor.position() + _CHARACTERS_PER_LAYOUT
+                enough = self.builder.cursor.position() + _CHARACTERS_PER_LAYOUT
                 for count, _step in enumerate(self._steps, 1):
-                    if count == _STEPS_PER_LAYOUT or self.sheet.cursor.position() > enough:
+                    if count == _STEPS_PER_LAYOUT or self.builder.cursor.position() > enough:
                         break
                 else:
                     self._steps = None
             finally:
-                self.sheet.cursor.endEditBlock()
+                self.builder.cursor.endEditBlock()
             if not self.textCursor().hasSelection() and self.textCursor().atEnd():  # writing has pushed it along
                 self._place_caret_at_top()
         return self._steps is not None
@@ -208,7 +208,7 @@ class DocumentView(QTextBrowser):
         self.viewport().update()
 
     def _link(self, href: str) -> tuple[str, str]:
-        return self.sheet.links[int(href.removeprefix("link:"))] if href else ("", "")
+        return self.builder.links[int(href.removeprefix("link:"))] if href else ("", "")
 
     def _follow(self, url: QUrl) -> None:
         kind, target = self._link(url.toString())
@@ -224,12 +224,12 @@ class DocumentView(QTextBrowser):
         return next((box for rect, box in self._copy_buttons if rect.contains(position + self._offset())), None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.sheet.decor:
+        if self.builder.decor:
             view = QRectF(self.viewport().rect()).translated(self._offset())
             first = self.cursorForPosition(QPoint(0, 0)).block()
             with smooth_painter(self.viewport()) as painter:
                 painter.translate(-self._offset())
-                self._copy_buttons = decorations.paint(painter, self.sheet, first, view, self._copied)
+                self._copy_buttons = decorations.paint(painter, self.builder, first, view, self._copied)
         super().paintEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -275,4 +275,4 @@ class DocumentView(QTextBrowser):
         menu.popup(event.globalPos())
 
     def loadResource(self, kind: int, name: QUrl | str) -> None:
-        """Nothing is ever loaded: a sheet's images are put there beforehand."""
+        """Nothing is ever loaded: a builder's images are put there beforehand."""

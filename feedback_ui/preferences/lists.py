@@ -11,7 +11,7 @@ from feedback_ui.preferences.controls import Key, declaration
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, column, panel, row, short_list
 from feedback_ui.widgets.text import LineField, TextField
-from inbox import shortcuts
+from inbox import quick_replies
 from inbox.store import Store
 from settings import file
 from settings.i18n import N_, _, ngettext
@@ -114,7 +114,7 @@ class ListEditor(QWidget):
 
     def _summary(self, item: dict[str, Any]) -> str:
         words = " ".join(str(next(iter(item.values())) or item["text"]).split())[:44] or "…"
-        uses = shortcuts.uses(self._store).get(item["text"], 0)
+        uses = quick_replies.uses(self._store).get(item["text"], 0)
         return (
             f"{words}  ·  {ngettext('used {count} time', 'used {count} times', uses).format(count=uses)}"
             if uses

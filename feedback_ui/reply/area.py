@@ -9,18 +9,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from content.picture import Picture
-from feedback_ui.reply.canned import Canned
 from feedback_ui.reply.choices import Choices
 from feedback_ui.reply.composer import Composer
-from feedback_ui.reply.keeper import Job, Keeper
+from feedback_ui.reply.draft_saver import DraftSaver, Job
 from feedback_ui.reply.queue import NoteQueue
+from feedback_ui.reply.quick_replies import QuickReplies
 from feedback_ui.supervision.bar import SupervisionBar
 from feedback_ui.theme import theme
 from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import native_keys
 from feedback_ui.widgets.layout import Rows, column
 from feedback_ui.widgets.text import is_composing
-from inbox import answers, notes, overview, questions, results, shortcuts
+from inbox import answers, notes, overview, questions, quick_replies, results
 from inbox.drafts import Target
 from inbox.models import Outcome, Question, Reply, Request, Status
 from inbox.store import Store
@@ -46,12 +46,12 @@ class ReplyArea(QWidget):
         self._is_restoring = False
         self._armed_at = 0.0
         self._when_prepared: Outcome | None = None
-        self.keeper = Keeper(store, self)
-        self.queue, self.choices, self.composer, self.canned = (
+        self.saver = DraftSaver(store, self)
+        self.queue, self.choices, self.composer, self.quick_replies = (
             NoteQueue(store),
             Choices(),
             Composer(store),
-            Canned(store),
+            QuickReplies(store),
         )
         self.standing, self.size_note, self.problem = Banner(), Banner(), Banner()
         self.supervision, self._notices = SupervisionBar(store), Rows()
@@ -61,7 +61,7 @@ class ReplyArea(QWidget):
         self.supervision.reshaped.connect(self.reshaped)
         self.supervision.offered.connect(self.composer.box.add_line)
         self.supervision.complained.connect(self.complain)
-        parts = (self.queue, self.choices, self.supervision, self._notices, self.composer, self.canned)
+        parts = (self.queue, self.choices, self.supervision, self._notices, self.composer, self.quick_replies)
         self.rows = column(*parts, spacing=10, margins=(20, 4, 20, 10), stretch=self.composer)
         self.setLayout(self.rows)
 
@@ -76,18 +76,18 @@ class ReplyArea(QWidget):
         composer.complained.connect(self.complain)
         composer.thumbnails.removed.connect(self._detach)
         composer.thumbnails.opened.connect(self._annotate)
-        self.canned.chosen.connect(self._use_quick_reply)
+        self.quick_replies.chosen.connect(self._use_quick_reply)
         self.queue.rescued.connect(self._rescue)
-        self.keeper.images_changed.connect(self._on_images_changed)
-        self.keeper.failed.connect(self.complain)
-        self.keeper.recovered.connect(lambda: self.complain(""))
+        self.saver.images_changed.connect(self._on_images_changed)
+        self.saver.failed.connect(self.complain)
+        self.saver.recovered.connect(lambda: self.complain(""))
 
     def reply(self) -> Reply:
         return Reply(self.composer.box.text(), *self.choices.read(), self.composer.comments.read(), self._images)
 
     @property
     def is_writing(self) -> bool:
-        is_busy = self.keeper.preparing or self.composer.is_capturing or is_composing()
+        is_busy = self.saver.preparing or self.composer.is_capturing or is_composing()
         return self.target is not None and (bool(is_busy) or not self.reply().is_empty)
 
     @property
@@ -98,18 +98,18 @@ class ReplyArea(QWidget):
         self._armed_at = time.monotonic() + GUARD_SECONDS
 
     def present(self, target: Target | None, project: str, question: Question | None, request: Request) -> None:
-        draft = Reply() if target is None else self.keeper.draft(target)
+        draft = Reply() if target is None else self.saver.draft(target)
         self.target, self.question, self._when_prepared = target, question, None
         self.composer.project = project
         self.show_choices(question, request, draft)
         self._restore(draft)
         self.composer.box.document().clearUndoRedoStacks()  # or Undo would bring in another question's words
-        if not self.keeper.unsaved:
+        if not self.saver.unsaved:
             self.problem.say("")
         self.guard()
         self._show_standing(question)
         if target is not None and draft.images:
-            self.keeper.draw_marks(target)
+            self.saver.draw_marks(target)
 
     def show_choices(self, question: Question | None, request: Request, draft: Reply) -> None:
         """A finished question has them only for as long as its draft does."""
@@ -123,14 +123,14 @@ class ReplyArea(QWidget):
     def refresh(self, question: Question | None) -> None:
         """Follow what other processes did to the question, and to its draft."""
         self._show_standing(question)
-        if self.target is None or self.target in self.keeper.unsaved or is_composing():
+        if self.target is None or self.target in self.saver.unsaved or is_composing():
             return
-        stored, shown = self.keeper.draft(self.target), self.reply()
+        stored, shown = self.saver.draft(self.target), self.reply()
         if stored == shown:
             return
         answer = questions.reply_of(self._store, question.id) if question and stored.is_empty else None
         if answer is not None and replace(answer, appended=()) != shown.sealed() and not shown.is_empty:
-            self.keeper.keep(self.target, shown)  # another surface answered first, with something else
+            self.saver.keep(self.target, shown)  # another surface answered first, with something else
         else:
             self._restore(stored)
 
@@ -139,28 +139,28 @@ class ReplyArea(QWidget):
         is_open = question is not None and question.status.is_open
         if target is None or not self.is_armed or is_composing() or (outcome == "done" and not is_open):
             return
-        self.keeper.draw_marks(target)
-        if self.keeper.is_preparing(target):
+        self.saver.draw_marks(target)
+        if self.saver.is_preparing(target):
             self._when_prepared = outcome
             return
         reply = self.reply()
         if reply.is_empty and outcome == "answered":
             return
         with self.reporting():
-            reply = replace(reply, appended=shortcuts.appended_lines(self._store))
+            reply = replace(reply, appended=quick_replies.appended_lines(self._store))
             if question is None:
                 notes.queue(self._store, str(target), reply, "window")
             elif is_open and (question.status is Status.WAITING or outcome == "done" or not question.project):
                 answers.answer(self._store, question.id, reply, "window", outcome)
             else:
                 notes.queue_answer(self._store, question.id, reply)
-            self.keeper.forget(target)
+            self.saver.forget(target)
             self._restore(Reply())
             self.problem.say("")
             self.sent.emit(target)
 
     def dismiss(self) -> bool:
-        if self.question and self.question.status.is_open and self.is_armed and self.keeper.flush():
+        if self.question and self.question.status.is_open and self.is_armed and self.saver.flush():
             with self.reporting():
                 answers.dismiss(self._store, self.question.id, "window")
                 self.sent.emit(self.target)
@@ -169,7 +169,7 @@ class ReplyArea(QWidget):
 
     def set_compact(self, compact: bool) -> None:
         """For a low window. The quick replies give way, since `/` finds them too."""
-        self.canned.quick.setVisible(not compact)
+        self.quick_replies.quick.setVisible(not compact)
         self.composer.thumbnails.set_compact(compact)
         self.rows.setSpacing(5 if compact else 10)
         # Where there is room, it is the options that scroll, not a notice or the first lines of the reply.
@@ -216,7 +216,7 @@ class ReplyArea(QWidget):
         is_calm = question is not None and (question.status.is_finished or status is Status.QUEUED)
         text = overview.standing(question) if question else ""
         self.standing.say(text, "muted" if is_calm else "warning", self._remedies(question) if question else None)
-        self.canned.refresh()
+        self.quick_replies.refresh()
         self.supervision.present(project, question)
         queue_changed = self.queue.present(project, with_sent=question is None)
         if queue_changed or before != text:
@@ -245,13 +245,13 @@ class ReplyArea(QWidget):
 
     def _show_images(self, images: tuple[Picture, ...]) -> None:
         self._images = images
-        self.composer.thumbnails.present(images, 0 if self.target is None else self.keeper.preparing[self.target])
+        self.composer.thumbnails.present(images, 0 if self.target is None else self.saver.preparing[self.target])
         self._after_change(self.reply())
         self.reshaped.emit()
 
     def _on_edit(self) -> None:
         if not self._is_restoring and self.target is not None:
-            self.keeper.keep(self.target, reply := self.reply())
+            self.saver.keep(self.target, reply := self.reply())
             self._after_change(reply)
 
     def _after_change(self, reply: Reply) -> None:
@@ -264,29 +264,31 @@ class ReplyArea(QWidget):
     def _attach(self, job: Job) -> None:
         if self.target is not None:
             with self.reporting():
-                self.keeper.attach(self.target, job)
+                self.saver.attach(self.target, job)
 
     def _detach(self, picture: Picture) -> None:
         if self.target is not None:
-            self.keeper.swap(self.target, picture.key, None)
+            self.saver.swap(self.target, picture.key, None)
             self.composer.box.setFocus()
 
     def _annotate(self, picture: Picture) -> None:
         from feedback_ui.annotate.editor import edit
 
+        if (target := self.target) is None:
+            return
+        key = picture.key
+
         def save(marked: Picture) -> None:
             nonlocal key
-            self.keeper.swap(target, key, marked)
+            self.saver.swap(target, key, marked)
             key = marked.key
 
-        if self.target is not None:
-            target, key = self.target, picture.key
-            edit(self.window(), picture, save, lambda: self.keeper.draw_marks(target))
+        edit(self.window(), picture, save, lambda: self.saver.draw_marks(target))
 
     def _on_images_changed(self) -> None:
         if self.target is not None:
-            self._show_images(self.keeper.draft(self.target).images)
-            if self._when_prepared and not self.keeper.is_preparing(self.target):
+            self._show_images(self.saver.draft(self.target).images)
+            if self._when_prepared and not self.saver.is_preparing(self.target):
                 outcome, self._when_prepared = self._when_prepared, None
                 self.send(outcome)
 
@@ -297,7 +299,7 @@ class ReplyArea(QWidget):
         if quick.send:
             self.send()
         with self.reporting():
-            shortcuts.count_use(self._store, quick.text)
+            quick_replies.count_use(self._store, quick.text)
 
     def _rescue(self, text: str, cause: str) -> None:
         self.composer.box.add_line(text)

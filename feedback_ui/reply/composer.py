@@ -10,14 +10,14 @@ from content import files
 from content.picture import SUFFIXES, Picture
 from feedback_ui.reply.box import ReplyBox, local_files
 from feedback_ui.reply.comments import Comments
-from feedback_ui.reply.keeper import Job
+from feedback_ui.reply.draft_saver import Job
 from feedback_ui.reply.picker import pick_files
 from feedback_ui.reply.thumbnails import Thumbnails
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import column, row
 from feedback_ui.widgets.painting import rounded, smooth_painter
-from inbox import answers, shortcuts
+from inbox import answers, quick_replies
 from inbox.store import Store
 from settings import file
 from settings.i18n import _
@@ -53,7 +53,7 @@ class Composer(QWidget):
         )
         self.setLayout(column(writing, buttons, spacing=4, margins=(7, 9, 11, 9), stretch=writing))
         self.box.received.connect(self.receive)
-        self.box.picked.connect(lambda text: shortcuts.count_use(store, text))
+        self.box.picked.connect(lambda text: quick_replies.count_use(store, text))
         self.comments.finished.connect(self.box.setFocus)
         self._had_focus = False
         application = QApplication.instance()
@@ -121,8 +121,8 @@ class Composer(QWidget):
 
     def _saved(self) -> list[tuple[str, str]]:
         replies = file.current().replies
-        prompts = [(prompt.name, prompt.text) for prompt in shortcuts.ordered(self._store, replies.prompts)]
-        return prompts + [("", quick.text) for quick in shortcuts.ordered(self._store, replies.quick)]
+        prompts = [(prompt.name, prompt.text) for prompt in quick_replies.ordered(self._store, replies.prompts)]
+        return prompts + [("", quick.text) for quick in quick_replies.ordered(self._store, replies.quick)]
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
         # Not when the whole window gains or loses it: the frame would flicker each time the window opens.

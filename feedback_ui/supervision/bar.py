@@ -158,10 +158,10 @@ class SupervisionBar(Rows):
         def work() -> str:
             import asyncio
 
-            from supervisor import reviewer
+            from supervisor.reviewer import review
 
             with Store() as store:
-                return asyncio.run(reviewer.suggest(store, asked))
+                return asyncio.run(review.suggest(store, asked))
 
         def finish(suggestion: str = "") -> None:
             """It is kept until its own question is on show."""

@@ -6,10 +6,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from inbox import presence, surface
+from inbox import processes
 from inbox.store import Store
 from install import programs, update
 from install.doctor.finding import Finding
+from runtime import ui_launcher
 from settings import environment, file, paths
 from settings.errors import HandraiseError
 from settings.i18n import _
@@ -50,7 +51,7 @@ def _window() -> Finding:
     output = done.stdout.decode(errors="replace").strip() or f"exit status {done.returncode}"
     if done.returncode == 0:
         return Finding("ok", _("Window"), output.splitlines()[-1])
-    return Finding("fault", _("Window"), _("Qt does not start."), surface.explain_window_failure(output))
+    return Finding("fault", _("Window"), _("Qt does not start."), ui_launcher.explain_window_failure(output))
 
 
 def _capture() -> Finding:
@@ -91,7 +92,7 @@ def _data() -> Iterator[Finding]:
         with Store() as store:
             store.remember("doctor_ran_as", VERSION)  # proves that it can be written
             damage = store.value("PRAGMA quick_check(1)")
-            presence.reap(store)
+            processes.forget_dead(store)
             others = store.rows("SELECT DISTINCT version FROM processes WHERE version != ?", [VERSION])
     except HandraiseError as error:
         yield Finding("fault", subject, str(error), _("Mend that, or set HANDRAISE_HOME to a folder that can be used."))

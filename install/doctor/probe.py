@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from install.clients import SERVER
+from clients.facts import SERVER
 from install.editing import tree
 from settings.errors import HandraiseError
 from settings.i18n import _

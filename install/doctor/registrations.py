@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from inbox import clients as known_clients
+from clients import table
+from clients.facts import DAY, SERVER, Edition
 from install import entries, hook_entries, register, targets
-from install.clients import DAY, SERVER, Client
 from install.doctor import probe
 from install.doctor.finding import Finding
 from install.editing import files, markdown, tree
@@ -76,7 +76,7 @@ def _check(target: Target, *, is_wanted: bool) -> Iterator[Finding]:
         yield Finding("warning", subject, _("The rule is missing, so the agent may not ask."), again)
 
 
-def _start(client: Client, entry: Any) -> str:
+def _start(client: Edition, entry: Any) -> str:
     if command := entries.command_of(entry):
         environment = entries.environment_of(client, entry)
         # Left out: what the client would expand, and what only tells one client's entry from another's.
@@ -95,7 +95,7 @@ def _start_once(command: tuple[str, ...], environment: frozenset[tuple[str, str]
     return probe.over_stdio(command, dict(environment))
 
 
-def _timeouts(client: Client, entry: Any) -> Iterator[str]:
+def _timeouts(client: Edition, entry: Any) -> Iterator[str]:
     written = entries.environment_of(client, entry).get(entries.SOFT_TIMEOUT)
     if written is not None and not 0 <= _number(written) < math.inf:
         yield _("{name} is not a number of seconds.").format(name=entries.SOFT_TIMEOUT)
@@ -107,7 +107,7 @@ def _timeouts(client: Client, entry: Any) -> Iterator[str]:
             yield _("{name} is not a time that the client can use.").format(name=limit.key[-1])
             return
         seconds = seconds if limit.seconds == DAY else min(seconds, limit.seconds)
-    soft = known_clients.by_name(client.introduces_as).soft_timeout if written is None else _number(written)
+    soft = table.BY_NAME[client.name].soft_timeout if written is None else _number(written)
     if (soft or math.inf) >= seconds and seconds < math.inf:
         message = _("The client gives up on a call after {limit:g} s, before the server tells the agent to call again.")
         yield message.format(limit=seconds)
@@ -120,7 +120,7 @@ def _number(value: Any) -> float:
         return math.nan
 
 
-def _other_inbox(client: Client, entry: Any) -> Iterator[str]:
+def _other_inbox(client: Edition, entry: Any) -> Iterator[str]:
     written = entries.environment_of(client, entry).get(entries.HOME, "")
     if entries.command_of(entry) and os.environ.get(entries.HOME) and written != entries.moved_home(client, entry):
         yield _("It uses another data folder than this terminal does (HANDRAISE_HOME).")

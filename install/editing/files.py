@@ -18,8 +18,8 @@ from install.editing import parts
 from install.editing.parts import Earlier
 from install.editing.text import Unfit, unfit_at
 from settings import paths
+from settings.atomic_write import write_atomically
 from settings.errors import HandraiseError
-from settings.files import write_atomically
 from settings.i18n import _
 
 Edit = Callable[[str, Earlier], str]

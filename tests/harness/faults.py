@@ -11,7 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from inbox import answers, drafts, presence, questions
+from inbox import answers, drafts, processes, questions
 from inbox.models import Refused, Reply
 from inbox.store import Store
 from tests.harness.wire import Wire
@@ -51,7 +51,7 @@ def run(servers, count, folder, seed=0):
         """Types, and sends on a later look. A draft that has come back is confirmed as it is."""
         with Store() as store:
             while not finished.wait(0.02):
-                presence.reap(store)
+                processes.forget_dead(store)
                 for question in questions.listed(store):
                     if question.status.is_open and chance.random() < 0.2:
                         with contextlib.suppress(Refused), store.write():
@@ -90,6 +90,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(HANDRAISE_HOME=home, DISPLAY=":none")
         with Store() as own:
-            stand_in = presence.Presence(own, "window")
+            stand_in = processes.Registration(own, "window")
             print(run(int(sys.argv[1]), int(sys.argv[2]), home))
             stand_in.leave()

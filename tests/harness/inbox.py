@@ -1,6 +1,6 @@
 """Looking into the inbox that real processes share."""
 
-from inbox import presence, questions
+from inbox import processes, questions
 from tests.harness.waiting import until
 
 
@@ -8,7 +8,7 @@ def question_titled(store, title, status="waiting"):
     """The newest question whose title starts so, once it has that status."""
 
     def find():
-        presence.reap(store)
+        processes.forget_dead(store)
         listed = reversed(questions.listed(store))
         return next((each for each in listed if each.title.startswith(title) and each.status == status), None)
 
@@ -17,7 +17,7 @@ def question_titled(store, title, status="waiting"):
 
 def pid_of(store, role):
     def find():
-        presence.reap(store)
+        processes.forget_dead(store)
         return store.value("SELECT pid FROM processes WHERE role = ?", [role])
 
     return until(find)

@@ -10,7 +10,7 @@ def no_real_clients(home, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("COPILOT_", "CLINE_", "QODER_", "OPENCODE_")):
             monkeypatch.delenv(name)
-    monkeypatch.setattr("install.clients.shutil", type("NoPrograms", (), {"which": staticmethod(lambda name: None)}))
+    monkeypatch.setattr("clients.facts.shutil", type("NoPrograms", (), {"which": staticmethod(lambda name: None)}))
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from inbox import presence
+from inbox import processes
 from install import targets
 from install.doctor import registrations
 from settings import paths, token
@@ -82,7 +82,7 @@ def test_version_skew_duplicates_and_a_missing_rule_are_warnings(doctor, run, ho
     change("kiro", r'"-m",\s+"handraise"', f'"-c", {json.dumps(OLDER_SERVER)}')
     change("kiro", '"handraise": {', '"ask": {"command": "uvx", "args": ["handraise"]}, "handraise": {')
     (home / ".kiro/steering/handraise.md").unlink()
-    older = presence.Presence(store, "server")
+    older = processes.Registration(store, "server")
     store.run("UPDATE processes SET version = '0.0.2'")
     found = doctor(status=0)
     older.leave()

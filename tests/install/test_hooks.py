@@ -7,11 +7,12 @@ import sys
 import pytest
 from PIL import Image
 
-from inbox import answers, notes, questions, turns
+from clients.table import HOOKS
+from connectors import turn_state
+from inbox import answers, notes, questions
 from inbox.models import Reply
 from install import hook_entries, targets
 from install.editing import files
-from install.hook_dialects import DIALECTS
 from settings import paths
 from settings.product import own_command
 from tests.harness.inbox import question_titled
@@ -23,7 +24,7 @@ class Chat:
     """One conversation, in a client's own words."""
 
     def __init__(self, client, project, conversation="one"):
-        self.client, self.tool = client, DIALECTS[client].tool
+        self.client, self.tool = client, HOOKS[client].tool
         (target,) = targets.select([client], None)
         self._lines = hook_entries.registered(client, files.data_in(target.path(target.files.hooks)))
         self._common = {"session_id": conversation, "cwd": str(project)}
@@ -66,7 +67,7 @@ def chat(request, run, project):
     return Chat(client, project)
 
 
-every_client = pytest.mark.parametrize("chat", DIALECTS, indirect=True)
+every_client = pytest.mark.parametrize("chat", HOOKS, indirect=True)
 
 
 def ask_and_answer(chat, wire, store, message):
@@ -80,11 +81,11 @@ def ask_and_answer(chat, wire, store, message):
 
 @every_client
 def test_an_agent_that_has_not_asked_is_reminded_once_a_turn(chat):
-    assert chat.stop() == turns.REMINDER
-    chat.hook("prompt", prompt=turns.REMINDER)
+    assert chat.stop() == turn_state.REMINDER
+    chat.hook("prompt", prompt=turn_state.REMINDER)
     assert chat.stop() is None
     chat.hook("prompt", prompt="Next task")
-    assert chat.stop() == turns.REMINDER
+    assert chat.stop() == turn_state.REMINDER
 
 
 @pytest.mark.parametrize("chat", ["cursor", "codex"], indirect=True)
@@ -102,7 +103,7 @@ def test_an_answer_counts_as_asking_until_more_work_is_done(chat):
     chat.got("[answered]\nText:\nNot [done] yet")
     assert chat.stop() is None
     chat.work()
-    assert chat.stop() == turns.REMINDER
+    assert chat.stop() == turn_state.REMINDER
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_an_answer_counts_as_asking_until_more_work_is_done(chat):
 )
 def test_no_reminder_unless_the_agent_stops_by_itself(chat, payload):
     assert chat.stop(**payload) is None
-    assert chat.stop() == turns.REMINDER
+    assert chat.stop() == turn_state.REMINDER
 
 
 @every_client
@@ -210,7 +211,7 @@ def test_a_hook_that_fails_lets_the_agent_carry_on(chat):
 
 
 def test_input_with_a_byte_order_mark_is_read(chat):
-    assert chat.raw("stop", '\ufeff{"session_id": "中"}\r\n'.encode())["reason"] == turns.REMINDER
+    assert chat.raw("stop", '\ufeff{"session_id": "中"}\r\n'.encode())["reason"] == turn_state.REMINDER
 
 
 def test_the_usual_hook_loads_nothing_slow(chat, store):
@@ -218,7 +219,7 @@ def test_the_usual_hook_loads_nothing_slow(chat, store):
     command = [sys.executable, "-X", "importtime", *own_command("hook", "claude-code", "after")[1:]]
     trace = subprocess.run(command, input=payload, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
-    assert "inbox.turns" in loaded
+    assert "connectors.turn_state" in loaded
     assert not loaded & {"click", "dataclasses", "asyncio", "filelock", "logging", "tomllib"}
 
 
@@ -229,7 +230,7 @@ def test_a_folder_name_stays_text_in_the_command(run, home, project, monkeypatch
     run("install", "--hooks", "--client", "codex")
     monkeypatch.delenv("HANDRAISE_HOME")
     monkeypatch.chdir(project)
-    assert Chat("codex", project).stop() == turns.REMINDER
+    assert Chat("codex", project).stop() == turn_state.REMINDER
     assert list(odd.glob("data/*/inbox.db")) and not (project / "hit").exists()
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from install import clients, entries, targets
+from clients import table
+from install import entries, targets
 from install.editing import files
 from settings import paths, token
 from settings.product import own_command
 from tests.install.disk import entry_in, snapshot, write
 
-NAMES = clients.names()
+NAMES = list(table.BY_NAME)
 EVERY_CLIENT = [f"--client={name}" for name in NAMES]
 IN_PROJECTS = [f"--client={name}" for name in NAMES if name not in ("claude-desktop", "cline", "windsurf")]
 URL = "http://127.0.0.1:8737/mcp"
@@ -99,7 +100,7 @@ def test_timeouts_are_in_the_clients_own_unit(name, key, limit, soft, run):
 )
 def test_each_system_has_its_own_folders(system, vscode, zed, home, monkeypatch):
     monkeypatch.setenv("APPDATA", str(home / "Roaming"))
-    folders = {client.label: client.folder for client in clients.table(system)}
+    folders = {client.label: client.folder for client in table.editions(system)}
     assert (folders["VS Code"], folders["Zed"]) == (home / vscode, home / zed)
 
 

@@ -10,7 +10,8 @@ import sys
 import pytest
 from PIL import Image
 
-from inbox import answers, notes, questions, turns
+from connectors import turn_state
+from inbox import answers, notes, questions
 from inbox.models import Reply
 from install import targets
 from settings.product import own_command
@@ -112,7 +113,7 @@ def test_the_stop_hook_sends_the_agent_back_once(name, unseen, start, store, han
     agent = start(name, "--hooks")
     agent.prompt().say("All done.")
     reminded = agent.prompt()
-    assert turns.REMINDER in reminded.news
+    assert turn_state.REMINDER in reminded.news
     reminded.call("interactive_feedback", message="Anything else?")
     (picture := tmp_path / "teal.png").write_bytes(png())
     handraise("reply", question_titled(store, "Anything else?").id, "Make it teal", "--image", picture)

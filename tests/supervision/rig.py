@@ -9,7 +9,8 @@ import psutil
 
 from inbox import questions
 from settings import file
-from supervisor import policy, runs
+from supervisor import policy
+from supervisor.checks import runs
 from tests.harness.waiting import until
 
 # Hands its prompt to the test, and does what it is told. It has a child that left its process group.

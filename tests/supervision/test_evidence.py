@@ -8,17 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
+from clients.facts import Client
+from connectors.arguments import parse_request
 from inbox import calls, history, questions
 from inbox.agents import Caller
-from inbox.arguments import parse_request
-from inbox.clients import Client
 from inbox.history import Scope
-from inbox.presence import Presence
+from inbox.processes import Registration
 from settings import file
 from settings.supervision import Check
-from supervisor import changes, checks, policy, prompt, reviewer, verdicts
-from supervisor.runs import Run
-from supervisor.verdicts import ReviewFailed, Verdict
+from supervisor import policy
+from supervisor.checks import runner
+from supervisor.checks.runs import Run
+from supervisor.reviewer import changed_files, prompt, review, verdicts
+from supervisor.reviewer.verdicts import ReviewFailed, Verdict
 from tests.supervision.rig import commit, configure, have_ended, last_run, python, set_checks
 
 GO_ON = '{"verdict": "continue", "instruction": "Go {on}"}'
@@ -26,7 +28,7 @@ GO_ON = '{"verdict": "continue", "instruction": "Go {on}"}'
 
 @pytest.fixture
 def ask(store, project):
-    server = Presence(store, "server")
+    server = Registration(store, "server")
 
     def open_question(message, remote=False, **arguments):
         caller = Caller(Client("Cursor", 0), str(project), "far" if remote else "", remote)
@@ -112,7 +114,7 @@ def test_changes_show_no_secret_and_run_nothing_that_the_repository_names(projec
     (project / "gone.py").unlink()
     (project / "link").symlink_to(outside)
     named = [str(outside), "../outside.txt", "ignored", "link", ".env", ".git/config", "kept.py"]
-    text = "\n".join(changes.describe(str(project), named))
+    text = "\n".join(changed_files.describe(str(project), named))
     for shown in ("-old\n+new", "-bye", "+fresh", "committed", "?? .env"):
         assert shown in text
     assert "SECRET" not in text and "touch" not in text and not (tmp_path / "ran").exists()
@@ -125,7 +127,7 @@ def test_a_project_inside_a_repository_shows_only_its_own_changes(project):
             (project / name).write_text(f"{text} {name}\n")
         if text == "old":
             commit(project)
-    text = "\n".join(changes.describe(str(project / "app"), ["../b.py"]))
+    text = "\n".join(changed_files.describe(str(project / "app"), ["../b.py"]))
     assert "+new app/a.py" in text and "b.py" not in text
 
 
@@ -140,8 +142,8 @@ def test_a_remote_question_reads_nothing_and_runs_nothing_here(store, project, a
 print('{{"verdict": "complete"}}')""")
     )
     question = ask("Finished", remote=True, files=["a.py"])
-    asyncio.run(checks.run_on(store, question, "question"))
-    assert asyncio.run(reviewer.review(store, question)).verdict.kind == "needs_human"
+    asyncio.run(runner.run_on(store, question, "question"))
+    assert asyncio.run(review.review(store, question)).verdict.kind == "needs_human"
     assert "Finished" in seen.read_text() and "LOCAL" not in seen.read_text() and not (project / "ran").exists()
 
 
@@ -159,15 +161,15 @@ print('{{"verdict": "complete"}}')""")
 )
 def test_a_checks_limits(store, project, ask, check, state, output):
     set_checks(project, one=check)
-    asyncio.run(checks.run_on(store, ask("Report"), "question"))
+    asyncio.run(runner.run_on(store, ask("Report"), "question"))
     run = last_run(store, project)
-    assert run.state == state and output in run.output and len(run.output) < checks.KEPT_BYTES + 100
+    assert run.state == state and output in run.output and len(run.output) < runner.KEPT_BYTES + 100
 
 
 def test_what_a_check_leaves_running_is_ended_and_its_output_goes_with_history(store, project, ask):
     daemon = python("import time; time.sleep(300)")
     set_checks(project, one=f"import subprocess; print(subprocess.Popen({daemon!r}, start_new_session=True).pid)")
-    asyncio.run(checks.run_on(store, ask("Report"), "question"))
+    asyncio.run(runner.run_on(store, ask("Report"), "question"))
     assert last_run(store, project).state == "passed" and have_ended([int(last_run(store, project).output)])
     store.run("UPDATE questions SET listen_until = 0")
     history.delete(store, Scope())

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from inbox import answers, drafts, overview, presence, questions
+from inbox import answers, drafts, overview, processes, questions
 from inbox.models import Reply
 from settings import file, log, paths
 from settings.product import own_command
@@ -47,7 +47,7 @@ def test_a_false_finish_goes_through_continue_to_complete_with_no_display(auto, 
     review.say("complete", "The test passes.")
     assert call.text().startswith(NOT_THE_USER + "Verdict: complete\n> The test passes.")
 
-    assert not presence.running(store, "window") and not presence.running(store, "web")
+    assert not processes.running(store, "window") and not processes.running(store, "web")
     assert [overview.author(each) for each in questions.listed(store)] == ["the reviewer"] * 2
     missed = panel.read(store, str(project), None)
     assert [each.verdict for each in missed.decisions] == ["Found complete", "Told to continue"]
@@ -287,5 +287,5 @@ def test_a_check_dies_with_its_server(connect, unseen, store, project):
     pid = int(until(lambda: last_run(store, project).output))
     agent.process.kill()
     assert have_ended([pid, agent.process.pid])
-    presence.reap(store)
+    processes.forget_dead(store)
     assert last_run(store, project).state == "stopped"

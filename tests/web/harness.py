@@ -10,7 +10,7 @@ import time
 
 import httpx
 
-from inbox import page
+from inbox import web_registry
 from inbox.store import Store
 from settings import token
 from settings.product import own_command
@@ -43,7 +43,7 @@ class Served:
             assert (line := self.process.stdout.readline()), f"serve ended: {self.output}"
             self.output += line
         with Store() as store:
-            running = page.server(store)
+            running = web_registry.server(store)
         self.port, self.url = running.port, running.url
 
     def end(self, *, kill=False):

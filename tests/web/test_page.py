@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from content import images
-from inbox import page, questions
+from inbox import questions, web_registry
 from settings import file
 from tests.harness.inbox import question_titled
 from tests.web.browsing import box, press_send, row, send, shown
@@ -138,7 +138,7 @@ def test_signing_in(browser, served, store):
     with browser.new_context() as context:
         tab = context.new_page()
         tab.goto(f"{served.url}/#token=wrong")
-        tab.get_by_placeholder("Link or token").fill(page.single_use_link(store, page.server(store)))
+        tab.get_by_placeholder("Link or token").fill(web_registry.single_use_link(store, web_registry.server(store)))
         tab.keyboard.press("Enter")
         expect(tab.get_by_text("Nothing is waiting for you")).to_be_visible()
         expect(tab.locator(".sign-in")).to_have_count(0)

@@ -57,10 +57,10 @@ def test_an_offline_draft_outlives_its_tab_and_joins_the_windows(open_tab, serve
     box(tab).fill("From the page")
     question = question_titled(store, "Deploy?", "unawaited")
     drafts.save(store, question.id, Reply("From the window"))
-    keeper = tab.context.new_page()
+    saver = tab.context.new_page()
     tab.close()
     served.start()
-    open_tab(beside=keeper)
+    open_tab(beside=saver)
     assert until(lambda: drafts.load(store, question.id).text == "From the window\n\nFrom the page")
 
 

@@ -9,7 +9,7 @@ import sys
 import httpx
 import pytest
 
-from inbox import page
+from inbox import web_registry
 from settings import file, paths, token
 from settings.errors import HandraiseError
 from tests.harness.inbox import question_titled
@@ -44,8 +44,8 @@ def test_other_origins_and_hosts_are_refused_even_with_the_token(served):
 
 
 def test_a_tunnel_may_change_the_port_and_a_proxy_the_name():
-    with Served("--allow-name", "desk.example") as served:
-        for host, origin in (("localhost:9", "http://localhost:9"), ("desk.example", "https://desk.example")):
+    with Served("--allow-name", "waiter.example") as served:
+        for host, origin in (("localhost:9", "http://localhost:9"), ("waiter.example", "https://waiter.example")):
             assert served.http.get("/api/log", headers={"host": host, "origin": origin}).status_code == 200
         assert served.http.get("/api/log", headers={"host": "192.0.2.1"}).status_code == 403
 
@@ -146,8 +146,8 @@ def test_output_that_may_be_a_log_gets_a_ticket_that_works_once(served):
 
 
 def test_a_ticket_expires(served, store, monkeypatch):
-    monkeypatch.setattr(page, "TICKET_SECONDS", -1)
-    ticket = page.single_use_link(store, page.server(store)).partition("=")[2]
+    monkeypatch.setattr(web_registry, "TICKET_SECONDS", -1)
+    ticket = web_registry.single_use_link(store, web_registry.server(store)).partition("=")[2]
     assert served.http.post("/api/sign-in", json={"ticket": ticket}).status_code == 403
 
 

@@ -11,7 +11,7 @@ import httpx
 import psutil
 import pytest
 
-from inbox import answers, page, presence
+from inbox import answers, processes, web_registry
 from inbox.models import Reply
 from settings import file, paths, token
 from settings.product import ROOT
@@ -73,7 +73,7 @@ def test_stop_ends_it_cleanly(served, handraise):
 def test_open_prints_the_link_and_the_tunnel(handraise, store, monkeypatch):
     monkeypatch.setenv("SSH_CONNECTION", "192.0.2.1 50000 192.0.2.2 2222")
     printed = handraise("open").stdout
-    running = page.server(store)
+    running = web_registry.server(store)
     assert f"{running.url}/#token={token.current()}" in printed
     assert re.search(rf"ssh -L {running.port}:127.0.0.1:{running.port} -p 2222 \S*192.0.2.2", printed)
     assert token.current() not in " ".join(psutil.Process(pid_of(store, "web")).cmdline())
@@ -90,11 +90,11 @@ def test_open_signs_in_to_a_server_with_another_token(handraise, monkeypatch):
 def test_with_no_display_the_first_call_says_so_and_a_resume_waits(connect, store, handraise):
     agent = connect(env={"HANDRAISE_SOFT_TIMEOUT": "0"})
     info = agent.request("tools/call", {"name": "get_system_info"})
-    assert json.loads(info.text())["surface"] == "web" and not presence.running(store, "web")
+    assert json.loads(info.text())["surface"] == "web" and not processes.running(store, "web")
     first = agent.ask("Deploy?")
     assert re.match(r"\[waiting\].*no display.*handraise open.*handraise reply", first.text(), re.DOTALL)
     assert token.current() not in first.text() and "ticket" not in first.text()
-    assert httpx.get(f"{page.server(store).url}/health", trust_env=False).status_code == 200
+    assert httpx.get(f"{web_registry.server(store).url}/health", trust_env=False).status_code == 200
     resumed = agent.ask(resume=first.token())
     handraise("reply", question_titled(store, "Deploy?").id, "Go")
     assert resumed.text().startswith("[answered]")
@@ -103,7 +103,7 @@ def test_with_no_display_the_first_call_says_so_and_a_resume_waits(connect, stor
 def test_the_browser_is_opened_once_and_never_sees_the_token(opened_links, connect, store):
     calls = [connect().ask(f"Question {number}") for number in range(2)]
     asked = [question_titled(store, f"Question {number}") for number in range(2)]
-    assert until(opened_links)[0].startswith(f"{page.server(store).url}/#ticket=")
+    assert until(opened_links)[0].startswith(f"{web_registry.server(store).url}/#ticket=")
     for question, call in zip(asked, calls, strict=True):
         answers.answer(store, question.id, Reply("Yes"), "terminal")
         assert call.text().startswith("[answered]")
@@ -132,7 +132,7 @@ def test_a_window_that_fails_falls_back_unless_the_desktop_is_demanded(connect, 
     monkeypatch.setenv("PATH", str(tmp_path))  # no xdg-open
     agent = connect()
     assert re.match(r"\[waiting\].*(Qt|window).*handraise open", agent.ask("One").text(60), re.DOTALL)
-    assert presence.running(store, "web")
+    assert processes.running(store, "web")
     file.put(("window", "surface"), "desktop")
     demanded = agent.ask("Two")
     assert demanded.result(60)["isError"] and re.search("Qt|window", demanded.text())
@@ -142,7 +142,7 @@ def test_the_desktop_without_a_display_is_an_error(connect, store):
     file.put(("window", "surface"), "desktop")
     call = connect().ask("Deploy?")
     assert call.result(30)["isError"] and "no display" in call.text()
-    assert not presence.running(store, "web")
+    assert not processes.running(store, "web")
 
 
 def test_the_web_surface_starts_no_window_beside_a_display(opened_links, connect, store, monkeypatch):
@@ -156,7 +156,7 @@ def test_a_killed_server_is_started_again_while_a_question_waits(connect, store)
     agent = connect()
     agent.ask(resume=agent.ask("Deploy?").token())
     psutil.Process(first := pid_of(store, "web")).kill()
-    assert until(lambda: pid_of(store, "web") != first) and until(lambda: page.server(store)).on_demand
+    assert until(lambda: pid_of(store, "web") != first) and until(lambda: web_registry.server(store)).on_demand
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's memory map")
@@ -172,11 +172,11 @@ def test_a_server_that_nobody_asked_for_ends_when_it_is_not_needed(store):
     script = """if True:
         from cli import main
         from web import process
-        process.UNNEEDED_SECONDS, process.CHORES_SECONDS = 0, 0.05
+        process.UNNEEDED_SECONDS, process.UPKEEP_SECONDS = 0, 0.05
         main.main()"""
-    agents_server = presence.Presence(store, "server")
+    agents_server = processes.Registration(store, "server")
     with subprocess.Popen([sys.executable, "-c", script, "serve", "--detached", "--on-demand"], cwd=ROOT) as process:
-        assert httpx.get(f"{until(lambda: page.server(store)).url}/health", trust_env=False).status_code == 200
+        assert httpx.get(f"{until(lambda: web_registry.server(store)).url}/health", trust_env=False).status_code == 200
         agents_server.leave()
         assert process.wait(20) == 0
 
@@ -184,10 +184,10 @@ def test_a_server_that_nobody_asked_for_ends_when_it_is_not_needed(store):
 def test_a_call_waits_while_a_page_is_open_and_not_after(served, store):
     agent = HttpAgent(served)
     with served.http.stream("GET", "/api/events"):
-        until(lambda: page.server(store).pages)
+        until(lambda: web_registry.server(store).pages)
         seen = agent.ask("Seen")
         question = question_titled(store, "Seen")
-    until(lambda: not page.server(store).pages)
+    until(lambda: not web_registry.server(store).pages)
     assert "handraise open" in agent.ask("Unseen").text()
     answers.answer(store, question.id, Reply("Yes"), "terminal")
     assert seen.text().startswith("[answered]")

@@ -3,19 +3,19 @@
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
+from clients.facts import Client
+from connectors.arguments import parse_request
 from feedback_ui.theme import theme
 from feedback_ui.window import Window
 from inbox import calls
 from inbox.agents import Caller
-from inbox.arguments import parse_request
-from inbox.clients import Client
-from inbox.presence import Presence
+from inbox.processes import Registration
 
 
 class Stage:
     def __init__(self, store, project, qtbot):
         self.store, self.project, self.qtbot = store, project, qtbot
-        self.server = Presence(store, "server")
+        self.server = Registration(store, "server")
         self.window = Window(store)
         self.pane, self.area = self.window.pane, self.window.pane.area
         self.box, self.view = self.area.composer.box, self.pane.message

@@ -8,12 +8,12 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage, QInputMethodEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit, QPlainTextEdit, QTextEdit
 
+from clients.facts import Client
 from content.picture import image_path
 from feedback_ui.annotate.editor import Editor
 from feedback_ui.annotate.marks import Mark
 from feedback_ui.annotate.toolbar import Toolbar
 from inbox import answers, calls, drafts, notes, questions
-from inbox.clients import Client
 from inbox.models import Reply
 from settings import file, paths
 
@@ -96,16 +96,16 @@ def test_pasted_text_comes_back_identical(stage, qapp):
 def test_quick_replies_fill_or_send_and_toggles_append_and_are_remembered(stage):
     file.put(("replies", "quick"), [{"text": "Fill"}, {"text": "Ship it", "send": True}])
     call = stage.ask("Go?")
-    stage.area.canned.toggles.buttons[1].click()
+    stage.area.quick_replies.toggles.buttons[1].click()
     stage.send()
     assert stage.result(call) is None  # toggles alone are empty
     stage.type("mine")
-    for button in stage.area.canned.quick.buttons:
+    for button in stage.area.quick_replies.quick.buttons:
         assert stage.result(call) is None
         button.click()
     assert stage.result(call).body == "Text:\nmine\nFill\nShip it\n\nPlease re-read your rules before you go on."
     stage.ask("Again?")
-    assert [button.isChecked() for button in stage.area.canned.toggles.buttons] == [False, True]
+    assert [button.isChecked() for button in stage.area.quick_replies.toggles.buttons] == [False, True]
 
 
 def test_a_slash_searches_the_saved_prompts_but_a_path_is_just_text(stage):
@@ -140,7 +140,7 @@ def test_dropped_files_are_attached_or_named_and_a_broken_one_loses_nothing(stag
     call = stage.ask("Show")
     stage.type("see")
     drop(stage, project / "src/组件/a b.vue", project / "broken.png", project / "good.webp")
-    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy)
+    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy)
     assert "broken.png is damaged" in stage.area.problem.text
     stage.send()
     result = stage.result(call)
@@ -155,7 +155,7 @@ def test_sending_waits_for_an_image_and_it_stays_with_its_own_question(stage, qa
     stage.ready()
     stage.area.composer.paste()
     stage.window.step(1)
-    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy)
+    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy)
     assert stage.area.reply().is_empty and len(drafts.load(stage.store, first.question).images) == 1
     stage.ready()
     stage.press("Ctrl+V")
@@ -182,7 +182,7 @@ def test_the_twenty_first_image_is_refused(stage, project):
     Image.new("RGB", (8, 8)).save(project / "dot.png")
     stage.ask("Show")
     drop(stage, *[project / "dot.png"] * 21)
-    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
     assert len(stage.area.reply().images) == 20 and "at most 20" in stage.area.problem.text
 
 
@@ -246,7 +246,7 @@ def test_another_surface_wins_and_the_draft_here_is_kept(stage):
     drafts.save(stage.store, call.question, Reply("from the page"))
     stage.window.refresh()
     stage.type(", and here")
-    stage.area.keeper.flush()
+    stage.area.saver.flush()
     answers.answer(stage.store, call.question, Reply("other"), "page")
     assert stage.result(call).body == "Text:\nother"
     assert stage.box.text() == "from the page, and here" and "on the web page" in stage.area.standing.text
@@ -332,18 +332,18 @@ def test_a_picture_that_is_removed_while_its_marks_are_painted_is_not_sent(stage
     Image.new("RGB", (4000, 3000), "green").save(project / "secret.png")
     call = stage.ask("Show")
     drop(stage, project / "secret.png")
-    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
     stage.area.composer.thumbnails.shown[0].click()
     editor = stage.window.findChild(Editor)
     stage.qtbot.waitUntil(lambda: editor.findChild(Toolbar).isEnabled(), timeout=20_000)
-    editor.sheet.commit((Mark("redact", ((0, 0), (500, 500))),))
+    editor.model.commit((Mark("redact", ((0, 0), (500, 500))),))
     editor.reject()
-    assert stage.area.keeper.is_busy
+    assert stage.area.saver.is_busy
     stage.area.composer.thumbnails.shown[0].removed.emit()
     stage.window.activateWindow()
     stage.box.insertPlainText("no picture")
     stage.send()
-    stage.qtbot.waitUntil(lambda: not stage.area.keeper.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
     result = stage.result(call)
     assert (result.body, result.images) == ("Text:\nno picture", ())
     assert drafts.load(stage.store, call.question).is_empty and not list(paths.data_dir("images").iterdir())

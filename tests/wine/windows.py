@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from inbox import presence, questions
+from inbox import processes, questions
 from inbox.store import Store
 from install import entries, targets
 from settings import paths
@@ -56,7 +56,7 @@ def test_the_window_outlives_a_killed_server_and_the_lock_tells_of_the_death(con
     window = pid_of(store, "window")
     os.kill(pid_of(store, "server"), 9)
     question_titled(store, "Still here?", "unawaited")
-    assert not presence.running(store, "server") and pid_of(store, "window") == window
+    assert not processes.running(store, "server") and pid_of(store, "window") == window
 
 
 def test_many_processes_open_a_new_database_at_once(project):

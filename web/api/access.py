@@ -7,7 +7,7 @@ from pathlib import Path
 
 from starlette.requests import Request
 
-from inbox import page
+from inbox import web_registry
 from inbox.store import Store
 from settings.i18n import _
 from settings.product import VERSION
@@ -43,7 +43,7 @@ def health(store: Store) -> Health:
 @api.at("POST", "/api/sign-in", limit=1_000)
 def sign_in(store: Store, request: Request, body: Ticket) -> Token:
     """Exchange the ticket of a single-use link for the token."""
-    if _is_another_user(request) or not page.redeem(store, body.ticket):
+    if _is_another_user(request) or not web_registry.redeem(store, body.ticket):
         raise Failure(403, "bad_ticket", _("This link has been used, or has expired."))
     return Token(request.app.state.token)
 

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from connectors.call_waiter import CallWaiter
 from content.html import markdown_html
-from inbox import doorbell, overview, page, presence
-from inbox.desk import Desk
+from inbox import overview, processes, web_registry
 from inbox.store import Store, StoreError
+from runtime import doorbell
 from settings.i18n import _
 from web.api import preferences
 
@@ -53,8 +54,8 @@ def _snapshot(store: Store) -> Snapshot:
 
 
 class Events:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._shape = desk, TypeAdapter(Snapshot)
+    def __init__(self, waiter: CallWaiter) -> None:
+        self._waiter, self._shape = waiter, TypeAdapter(Snapshot)
         self._pages = 0
         self._is_open = True
 
@@ -62,21 +63,21 @@ class Events:
         """Server-sent events: a snapshot now, and after each change. While it is open, a page counts as connected."""
         return StreamingResponse(self._stream(), media_type="text/event-stream", headers={"x-accel-buffering": "no"})
 
-    def hang_up(self) -> None:
+    def shut_down(self) -> None:
         self._is_open = False
-        doorbell.ring([self._desk.presence.port])
+        doorbell.ring([self._waiter.process.port])
 
     async def _stream(self) -> AsyncIterator[bytes]:
-        store, last, reap_at, was_rung = self._desk.store, b"", 0.0, True
+        store, last, checked_until, was_rung = self._waiter.store, b"", 0.0, True
         markdown_html(_WARM_UP)
         self._count(+1)
         try:
             while self._is_open:
-                ring, pause = self._desk.next_ring(), POLL_SECONDS
+                ring, pause = self._waiter.next_ring(), POLL_SECONDS
                 try:
-                    if time.monotonic() >= reap_at:
-                        reap_at = time.monotonic() + POLL_SECONDS
-                        presence.reap(store)
+                    if time.monotonic() >= checked_until:
+                        checked_until = time.monotonic() + POLL_SECONDS
+                        processes.forget_dead(store)
                     snapshot = _snapshot(store)
                     event = b"data: %s\n\n" % self._shape.dump_json(snapshot)
                     if all(row.group != "waiting" for row in snapshot.rows):
@@ -94,6 +95,6 @@ class Events:
     def _count(self, change: int) -> None:
         self._pages += change
         try:
-            page.count_pages(self._desk.store, self._desk.presence.id, self._pages)
+            web_registry.count_pages(self._waiter.store, self._waiter.process.id, self._pages)
         except StoreError:  # a wrong count would leave questions unseen
             asyncio.get_running_loop().call_later(POLL_SECONDS, self._count, 0)

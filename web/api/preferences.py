@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from inbox import shortcuts
+from inbox import quick_replies
 from inbox.store import Store
 from settings import file, i18n
 from settings.schema import QuickReply, SavedPrompt, Toggle
@@ -49,9 +49,9 @@ class Use:
 def current(store: Store) -> Preferences:
     settings, problems = file.load()
     window, replies = settings.window, settings.replies
-    canned = shortcuts.ordered(store, replies.quick), shortcuts.ordered(store, replies.prompts)
+    canned = quick_replies.ordered(store, replies.quick), quick_replies.ordered(store, replies.prompts)
     look = window.theme, window.font_size, window.sound
-    return Preferences(settings.language, i18n.language(), *look, *canned, shortcuts.toggles(store), problems)
+    return Preferences(settings.language, i18n.language(), *look, *canned, quick_replies.toggles(store), problems)
 
 
 @api.at("PATCH", "/api/appearance")
@@ -65,10 +65,10 @@ def change_appearance(store: Store, body: Appearance) -> None:
 @api.at("PUT", "/api/toggles")
 def switch_toggle(store: Store, body: Switch) -> None:
     """Switch the toggle that appends this line."""
-    shortcuts.switch(store, body.text, body.on)
+    quick_replies.switch(store, body.text, body.on)
 
 
 @api.at("POST", "/api/uses")
 def count_use(store: Store, body: Use) -> None:
     """Count a use of a quick reply or a saved prompt."""
-    shortcuts.count_use(store, body.text)
+    quick_replies.count_use(store, body.text)

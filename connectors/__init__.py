@@ -1,0 +1,1 @@
+"""The agents' side: a tool call's handling, the stdio transport, and the clients' hooks."""

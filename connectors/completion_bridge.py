@@ -1,0 +1,95 @@
+"""A script's words go to an agent, marked as automatic, and that agent's next message comes back."""
+
+import asyncio
+import contextlib
+import weakref
+from collections.abc import Callable
+from typing import TypeVar
+
+from connectors.call_waiter import POLL_SECONDS, AgentGone, CallWaiter
+from inbox import agents, answers, notes, processes, questions
+from inbox.agents import Agent
+from inbox.models import Question, Refused, Reply, Request, Status
+
+T = TypeVar("T")
+
+
+class CompletionBridge:
+    def __init__(self, waiter: CallWaiter) -> None:
+        self._waiter, self._store = waiter, waiter.store
+        self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
+
+    async def exchange(self, agent: Agent, words: Reply) -> Request:
+        """Requests to one agent take their turns in the order in which they came."""
+        async with self._turns.setdefault(agent.id, asyncio.Lock()):
+            if not agent.project:  # it can get no notes
+                await self._until(agent, lambda: self._open_question(agent))
+            processes.forget_dead(self._store)
+            asked = {each.id: each.times_asked for each in self._questions_of(agent)}
+            carrier = await self._answer(agent, words) or await self._leave_note(agent, words)
+            asked.setdefault(carrier, 1)
+
+            def next_message() -> Question | None:
+                # The carrier's own message was written before the agent had the words, so it is no reply to them.
+                fresh = (
+                    each
+                    for each in self._questions_of(agent)
+                    if (each.times_asked > asked[each.id] if each.id in asked else each.id > carrier)
+                )
+                return next(fresh, None)
+
+            return questions.request_of(self._store, (await self._until(agent, next_message)).id)
+
+    async def _answer(self, agent: Agent, words: Reply) -> int | None:
+        """The question that took the words to the agent, or None if it has no open one."""
+        with self._store.write():
+            if not (question := self._open_question(agent)):
+                return None
+            answers.answer(self._store, question.id, words, "api")
+
+        def delivered() -> int | None:
+            now = questions.get(self._store, question.id)
+            if now.answered_by != "api" or now.status not in (Status.HANDING_OVER, Status.DELIVERED):
+                raise AgentGone("The agent stopped waiting before it got the request.")
+            return question.id if now.status is Status.DELIVERED else None
+
+        return await self._until(agent, delivered)
+
+    async def _leave_note(self, agent: Agent, words: Reply) -> int:
+        self._require(agent)  # or the note would go to the project's next agent
+        note_id = notes.queue(self._store, agent.project, words, "api", agent.id)
+
+        def carrier() -> int | None:
+            if (row := self._store.row("SELECT state, carrier FROM notes WHERE id = ?", [note_id])) is None:
+                raise AgentGone("The user deleted the request before the agent got it.")
+            return row["carrier"] if row["state"] == "sent" else None
+
+        try:
+            return await self._until(agent, carrier)
+        finally:
+            with contextlib.suppress(Refused):  # it has gone out
+                notes.remove(self._store, note_id)
+
+    def _open_question(self, agent: Agent) -> Question | None:
+        """The newest that a call waits on; between two calls, the agent's last question if it is still awaited."""
+        own = self._questions_of(agent)
+        held = {row["id"] for row in self._store.rows("SELECT id FROM questions WHERE listed AND call IS NOT NULL")}
+        candidates = own[-1:] + [each for each in own if each.id in held and not each.perhaps_abandoned]
+        return next((each for each in reversed(candidates) if each.status is Status.WAITING), None)
+
+    def _questions_of(self, agent: Agent) -> list[Question]:
+        return [each for each in questions.listed(self._store) if each.agent == agent.id]
+
+    def _require(self, agent: Agent) -> None:
+        processes.forget_dead(self._store)
+        if all(each.id != agent.id for each in agents.connected(self._store, agent.project)):
+            raise AgentGone("The agent has gone.")
+
+    async def _until(self, agent: Agent, look: Callable[[], T | None]) -> T:
+        while True:
+            ring = self._waiter.next_ring()
+            if (found := look()) is not None:
+                return found
+            self._require(agent)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(ring.wait(), POLL_SECONDS)

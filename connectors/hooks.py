@@ -1,0 +1,87 @@
+"""`handraise hook CLIENT EVENT [--home=DIR]`: what a client runs around an agent's tool calls, with JSON on stdin.
+
+It runs after every tool call, so it imports little. Whatever goes wrong, it answers "carry on" and exits with 0.
+"""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from clients.table import BY_NAME, HOOKS
+from connectors.hook_answers import answer
+
+_STATUS = re.compile(r"\[(answered|done|dismissed|waiting|note|automatic)\]")
+
+
+def main() -> None:
+    client, event, *options = [*sys.argv[2:], "", ""]
+    answered = False
+
+    def say(text: str = "") -> None:
+        nonlocal answered
+        if not answered:
+            answered = True
+            print(json.dumps(answer(client, event, text)), flush=True)
+
+    try:
+        for home in (option.removeprefix("--home=") for option in options if option.startswith("--home=")):
+            os.environ["HANDRAISE_HOME"] = home
+        if event not in HOOKS[client].events:
+            raise KeyError(event)
+        _handle(client, event, json.loads(sys.stdin.buffer.read()), say)
+    except Exception:  # noqa: BLE001 - the process boundary: a failed hook must not hold up the agent
+        from settings import log
+
+        log.start("hook")
+        log.log.exception("the hook %r of %r failed", event, client)
+    say()
+
+
+def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str], None]) -> None:
+    from connectors import turn_state
+    from inbox import projects
+    from inbox.store import Store
+    from settings import environment
+
+    if client != "cursor" and "cursor_version" in payload:
+        return  # Cursor runs Claude Code's hooks as well as its own
+    if environment.REVIEWER_MARK in os.environ:
+        return  # a reviewer has nobody to ask
+    dialect, subagent = HOOKS[client], payload.get("agent_id") or ""
+    conversation = payload.get("conversation_id") or payload["session_id"]
+    is_our_tool, call_id = payload.get("tool_name") == dialect.tool, str(payload.get("tool_use_id") or "")
+    environment.recover()
+    with Store(timeout=1) as store:
+        turn = turn_state.Turn(store, BY_NAME[client].label, f"{conversation}/{subagent}")
+        if event == "prompt":
+            turn.begin(str(payload.get("prompt")))
+        elif event == "stop":
+            if _stops_by_itself(payload):
+                say(turn.reminder())
+        elif is_our_tool and event == "before":
+            arguments = payload["tool_input"]
+            say(turn.call_starts(call_id, json.loads(arguments) if isinstance(arguments, str) else arguments))
+        elif is_our_tool:
+            status = _STATUS.search(json.dumps(payload.get("tool_response") or payload.get("tool_output")))
+            turn.call_ended(call_id, status[1] if status else "")
+        elif event == "after":
+            turn.worked()
+            here = {projects.canonical(folder) for folder in _folders(client, payload)}
+            if not subagent and turn.may_have_notes(here):
+                from connectors import note_delivery
+
+                note_delivery.deliver(turn, here, dialect.garbles, say)
+
+
+def _stops_by_itself(payload: dict[str, Any]) -> bool:
+    """Not after an abort or an error, not to wait for its own background work, and not once a hook has sent it back."""
+    sent_back = payload.get("stop_hook_active") or payload.get("loop_count")
+    return payload.get("status", "completed") == "completed" and not sent_back and not payload.get("background_tasks")
+
+
+def _folders(client: str, payload: dict[str, Any]) -> list[str]:
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude-code" else None  # its cwd follows `cd`
+    return list(filter(None, payload.get("workspace_roots") or [started_in or payload.get("cwd")]))

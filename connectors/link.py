@@ -1,0 +1,28 @@
+"""What the tools need from the transport that carries them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+
+from mcp.server.context import ServerRequestContext
+
+if TYPE_CHECKING:
+    from connectors.call_waiter import CallWaiter
+
+Context = ServerRequestContext[Any, Any]
+
+
+class Link(Protocol):
+    is_stdio: bool  # else the caller may be on another machine
+
+    def waiter(self) -> CallWaiter: ...
+
+    def conversation(self, context: Context) -> str:
+        """Tells this connection's agents from others in the same process."""
+
+    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
+        """Call `report` once the response is out, with "" or with the reason why it never will be."""
+
+    def is_broken(self, context: Context) -> bool:
+        """Whether the last message to this caller could not be written."""

@@ -1,0 +1,130 @@
+"""The stdio transport. A client waits for `tools/list` before anything else, so the inbox is imported after that."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import importlib
+import itertools
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self
+
+import anyio
+import mcp_types as types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp_types import methods
+
+from connectors.link import Context, Link
+from settings.errors import HandraiseError
+from settings.log import log
+
+if TYPE_CHECKING:
+    from connectors.call_waiter import CallWaiter
+
+_SDK_CHECKS = (methods.validate_client_request, methods.serialize_server_result)  # each builds its models on first use
+
+
+class Stdio:
+    """The link over standard input and output. It does the writing itself, to know when a result is really out."""
+
+    is_stdio = True
+
+    def __init__(self) -> None:
+        self._wire = os.fdopen(os.dup(1), "wb", buffering=0)
+        self._writing = anyio.Lock(fast_acquire=True)
+        self._reports: dict[types.RequestId | None, Callable[[str], None]] = {}
+        self._broken = False
+        self._waiter: CallWaiter | None = None
+        self._warming: asyncio.TimerHandle | None = None
+        os.dup2(2, 1)  # a stray print must miss the wire
+
+    def waiter(self) -> CallWaiter:
+        from connectors.call_waiter import CallWaiter
+
+        self._waiter = self._waiter or CallWaiter.join("server")
+        return self._waiter
+
+    def conversation(self, context: Context) -> str:
+        return ""
+
+    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
+        self._reports[context.request_id] = report
+
+    def is_broken(self, context: Context) -> bool:
+        return self._broken
+
+    async def send(self, item: SessionMessage, /) -> None:
+        message, failure = item.message, "the call was cancelled"
+        is_response = isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
+        report = self._reports.pop(getattr(message, "id", None), None) if is_response else None
+        try:
+            await self.write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+            failure = "the client has gone" if self._broken else "" if hasattr(message, "result") else "protocol error"
+        finally:
+            if report:
+                report(failure)
+        if self._warming is None:  # after the first response, and the listing that follows it at once
+            self._warming = asyncio.get_running_loop().call_later(0.05, self._warm_up)
+
+    async def write(self, line: str) -> None:
+        async with self._writing:
+            self._broken = not await anyio.to_thread.run_sync(self._write_all, memoryview(line.encode()))
+
+    def _write_all(self, data: memoryview) -> bool:
+        try:
+            while data:
+                data = data[self._wire.write(data) or 0 :]
+        except OSError:
+            return False
+        return True
+
+    async def flush(self) -> None:
+        """With `write`, this is the file on which the SDK rejects malformed requests."""
+
+    def _warm_up(self) -> None:
+        """Starts the window, and loads what the first call would otherwise wait for."""
+        try:
+            self.waiter().ui.prewarm()
+        except HandraiseError as error:
+            log.error("the inbox is not usable: %s", error)
+        for module in ("connectors.tool_call", "connectors.mcp_caller"):
+            importlib.import_module(module)
+        for model in (types.CallToolRequestParams, types.CallToolResult, types.TextContent, types.ImageContent):
+            model.model_rebuild()
+        for version, check in itertools.product(("2025-11-25", "2026-07-28"), _SDK_CHECKS):
+            with contextlib.suppress(ValueError):
+                check("tools/call", version, {})
+
+    def shut_down(self, reason: str) -> None:
+        log.info("server ends: %s", reason)
+        for report in self._reports.values():
+            report(reason)
+        if self._waiter:
+            self._waiter.process.leave()
+        os._exit(0)  # the thread that reads standard input would hold up an ordinary exit
+
+    async def aclose(self) -> None:
+        """The wire closes with the process."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+
+async def serve(build: Callable[[Link], Server[Any]]) -> None:
+    """Serve until the client leaves, then end the process."""
+    link = Stdio()
+    if sys.platform != "win32":
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, link.shut_down, number.name)
+    server = build(link)
+    async with stdio_server(stdout=link) as (incoming, _unused):  # type: ignore[arg-type]
+        await server.run(incoming, link, server.create_initialization_options())
+        link.shut_down("end of input")

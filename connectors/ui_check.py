@@ -1,0 +1,84 @@
+"""Makes sure, while a call waits, that the window or a page is there to show its question."""
+
+import subprocess
+import time
+
+from inbox import processes, web_registry
+from inbox.store import Store
+from runtime import browser, locks, ui_launcher
+from runtime.ui_launcher import NO_DISPLAY, NoSurface, ProcessRestarter
+from settings import file
+from settings.product import VERSION, is_newer
+
+_BROWSER_SECONDS = 20  # for a page to connect after the browser was told to open it
+_TRUSTED_SECONDS = 0.5
+_OPEN_THE_PAGE = (
+    "No web page is open, so the user cannot see this question yet. Tell them in your chat to run `handraise open` "
+    "on the machine that runs Handraise, which prints a link, or `handraise pending` and `handraise reply`."
+)
+_USE_THE_TERMINAL = "Tell the user in your chat to run `handraise pending` and `handraise reply` in a terminal."
+
+
+class UiCheck:
+    """One process's view of the window and the page."""
+
+    def __init__(self, store: Store, port: int) -> None:
+        self._store = store
+        self._window = ProcessRestarter("window", ui_launcher.start_window, port)
+        self._web = ProcessRestarter("web server", ui_launcher.start_web_server, port)
+        self._opener: subprocess.Popen[bytes] | None = None
+        self._shown_at = self._page_seen_at = 0.0
+
+    def prewarm(self) -> None:
+        if file.current().window.prewarm and ui_launcher.planned() == "desktop" and not self._window_is_current():
+            self._window.start()
+
+    def check(self, since: float, *, first_call: bool) -> str:
+        """Called while a question waits for the person, `since` a time; never blocks.
+
+        Returns "" to keep waiting, or a cause with which a first call returns `[waiting]` at once.
+        """
+        if max(since, time.time() - _TRUSTED_SECONDS) < self._shown_at:  # one ring wakes every waiting call
+            return ""
+        match ui_launcher.planned():
+            case "none":
+                raise NoSurface(NO_DISPLAY)
+            case "web":
+                cause = "" if file.current().window.surface == "web" else NO_DISPLAY
+            case "desktop" if processes.running(self._store, "window"):
+                self._shown_at = time.time()
+                return ""
+            case "desktop":
+                if not (cause := self._window.ensure_started(since)):
+                    return ""
+                if not ui_launcher.may_fall_back():
+                    raise NoSurface(cause)
+        advice = self._check_page(since, first_call)
+        return f"{cause}\n{advice}".strip() if advice and first_call else ""
+
+    def _check_page(self, since: float, first_call: bool) -> str:
+        if not (running := web_registry.server(self._store)):
+            failure = self._web.ensure_started(since)
+            return failure and f"{failure}\n{_USE_THE_TERMINAL}"
+        if running.pages:
+            self._shown_at = self._page_seen_at = time.time()
+        # A page that this call has seen is only reloading, or the person closed it on purpose.
+        if not first_call or self._page_seen_at >= since or self._browser_is_coming(running, since):
+            return ""
+        return _OPEN_THE_PAGE
+
+    def _browser_is_coming(self, running: web_registry.Server, since: float) -> bool:
+        """Opens it, unless some process has just done so: ten questions must not open ten tabs."""
+        with self._store.write(sync=False):
+            opened_at = self._store.recall("browser_opened_at", 0)
+            if opened_at + _BROWSER_SECONDS > since:
+                has_failed = self._opener is not None and self._opener.poll()
+                return not has_failed and bool(time.time() < opened_at + _BROWSER_SECONDS)
+            self._opener = browser.open_link(lambda: web_registry.single_use_link(self._store, running))
+            if self._opener:
+                self._store.remember("browser_opened_at", time.time())
+        return self._opener is not None
+
+    def _window_is_current(self) -> bool:
+        rows = self._store.rows("SELECT id, version FROM processes WHERE role = 'window'")
+        return any(locks.is_alive(row["id"]) and not is_newer(VERSION, row["version"]) for row in rows)

@@ -1,0 +1,45 @@
+"""Who is alive. Each process holds a file lock, which the system releases on any death."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from settings import paths
+
+
+class ProcessLock:
+    """Held from its making until `release`, or the death of this process."""
+
+    def __init__(self) -> None:
+        import filelock
+
+        self.id = os.urandom(8).hex()
+        self._lock = filelock.FileLock(_lock_file(self.id), thread_local=False)
+        self._lock.acquire()
+
+    def release(self) -> None:
+        self._lock.release()
+        remove(self.id)
+
+
+def is_alive(process_id: str) -> bool:
+    import filelock
+
+    lock_file = _lock_file(process_id)
+    if not lock_file.exists():
+        return False
+    try:
+        with filelock.FileLock(lock_file, timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
+
+
+def remove(process_id: str) -> None:
+    """Delete the lock file of a process that has ended."""
+    with contextlib.suppress(OSError):
+        _lock_file(process_id).unlink()
+
+
+def _lock_file(process_id: str) -> Path:
+    return paths.data_dir("locks") / f"{process_id}.lock"

@@ -1,0 +1,103 @@
+"""Starting the window and the web server, and choosing between them."""
+
+import re
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Literal
+
+from runtime import doorbell, spawn
+from settings import environment, file
+from settings.errors import HandraiseError
+from settings.log import log
+
+QT_PACKAGES = (
+    "libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxext6"
+)
+NO_DISPLAY = "There is no display (DISPLAY and WAYLAND_DISPLAY are not set, or this is an SSH login)."
+_ATTEMPTS = 2
+_CRASH_LOOP_STARTS, _CRASH_LOOP_SECONDS = 6, 30
+
+
+class NoSurface(HandraiseError):
+    pass
+
+
+def planned() -> Literal["desktop", "web", "none"]:
+    wanted = file.current().window.surface
+    if wanted != "web" and environment.has_display():
+        return "desktop"
+    return "none" if wanted == "desktop" else "web"
+
+
+def may_fall_back() -> bool:
+    """Whether the page stands in for a window that fails."""
+    return file.current().window.surface != "desktop"
+
+
+def start_window() -> None:
+    """Blocks until the window process is up. Raises NoSurface with the cause and the mend."""
+    if not environment.has_display():
+        raise NoSurface(NO_DISPLAY)
+    output = ""
+    for _attempt in range(_ATTEMPTS):
+        try:
+            return spawn.start("window")
+        except spawn.StartFailed as failure:
+            output = str(failure)
+            log.error("the window did not start: %s", output)
+    raise NoSurface(explain_window_failure(output))
+
+
+def explain_window_failure(output: str) -> str:
+    if "could not connect to display" in output:
+        return "The window could not connect to the display. Check DISPLAY and XAUTHORITY."
+    if sys.platform == "linux" and (library := re.search(r"lib[\w+-]+\.so[.\d]*|xcb-cursor0|platform plugin", output)):
+        return f"Qt lacks a system library ({library[0]}). On Debian or Ubuntu: sudo apt install {QT_PACKAGES}"
+    return f"The window did not start: {output.splitlines()[-1]}"
+
+
+def start_web_server() -> None:
+    try:
+        # This client's timeout would be wrong for the others, which come over HTTP.
+        spawn.start("serve", "--detached", "--on-demand", without="HANDRAISE_SOFT_TIMEOUT")
+    except spawn.StartFailed as failure:
+        log.error("the web server did not start: %s", failure)
+        raise NoSurface(f"The web server did not start: {str(failure).splitlines()[-1]}") from failure
+
+
+class ProcessRestarter:
+    """Starts one background process when it is missing: on a thread, which rings `port` when it is done."""
+
+    def __init__(self, name: str, launch: Callable[[], None], port: int) -> None:
+        self._name, self._launch, self._port = name, launch, port
+        self._starting = False
+        self._failure, self._failed_at = "", 0.0
+        self._starts: deque[float] = deque(maxlen=_CRASH_LOOP_STARTS)
+
+    def ensure_started(self, since: float) -> str:
+        """Returns "" while there is hope, and else the cause. Each call, known by `since`, gets a fresh attempt."""
+        if self._starting:
+            return ""
+        if self._failure and self._failed_at >= since:
+            return self._failure
+        if len(self._starts) == _CRASH_LOOP_STARTS and time.time() - self._starts[0] < _CRASH_LOOP_SECONDS:
+            return self._failure or f"The {self._name} keeps ending. `handraise logs` may tell why."
+        self.start()
+        return ""
+
+    def start(self) -> None:
+        def run() -> None:
+            try:
+                self._launch()
+            except NoSurface as failure:
+                self._failure, self._failed_at = str(failure), time.time()
+            self._starting = False
+            doorbell.ring([self._port])
+
+        self._starting, self._failure = True, ""
+        self._starts.append(time.time())
+        threading.Thread(target=run, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The commands, such as tests, that the person has set for a project."""

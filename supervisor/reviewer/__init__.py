@@ -1,0 +1,1 @@
+"""The reviewer: its evidence, the ways to reach it, and its verdict."""

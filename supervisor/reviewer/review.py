@@ -1,0 +1,84 @@
+"""One review: gather the evidence, ask the reviewer, and hold its verdict against the checks."""
+
+import asyncio
+from dataclasses import dataclass
+
+from inbox import questions
+from inbox.models import Question
+from inbox.store import Store
+from runtime import run_command
+from settings import file
+from settings.errors import HandraiseError
+from settings.i18n import _
+from settings.supervision import Supervisor
+from supervisor import background, child_env
+from supervisor.checks import runner
+from supervisor.reviewer import changed_files, presets, prompt, verdicts
+from supervisor.reviewer.verdicts import ReviewFailed, Verdict
+
+_KEPT_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Review:
+    verdict: Verdict
+    evidence: str  # the state of the files and the checks, which stays the same while the agent gets nowhere
+
+
+async def review(store: Store, question: Question) -> Review:
+    settings, request = file.current().supervisor, questions.request_of(store, question.id)
+    checked = await runner.results_for(store, question)
+    if question.remote or not question.project:
+        changed = ["Not known: the agent has no project on this machine."]
+    else:
+        changed = await asyncio.to_thread(changed_files.describe, question.project, request.files)
+    asked = prompt.write(store, question, request, changed, checked)
+    try:
+        async with asyncio.timeout(settings.timeout):
+            verdict = verdicts.parse(await _ask(settings, asked), asked)
+    except TimeoutError as error:
+        raise ReviewFailed(_("The reviewer did not answer within {count} s.").format(count=settings.timeout)) from error
+    except (HandraiseError, OSError) as error:
+        raise ReviewFailed(_("The reviewer failed. {cause}").format(cause=error)) from error
+    return Review(verdicts.held_against(verdict, checked), repr((changed, [run.state for run in checked])))
+
+
+async def suggest(store: Store, question_id: int) -> str:
+    """A reply for the person's draft; empty if the question is answered first. Asking for it stops a countdown."""
+
+    def is_open() -> bool:
+        now = questions.find(store, question_id)
+        return now is not None and now.status.is_open
+
+    question = questions.get(store, question_id)
+    questions.touch(store, question_id)
+    if not (is_open() and (done := await background.run_while(is_open, review(store, question)))):
+        return ""
+    if done.verdict.kind == "needs_human":
+        raise ReviewFailed(left_to_person(done.verdict))
+    return done.verdict.instruction or _("The task looks complete.")
+
+
+def left_to_person(verdict: Verdict) -> str:
+    return (
+        _("The reviewer leaves this to you. {reason}").format(reason=prompt.shorten(verdict.instruction, 600)).strip()
+    )
+
+
+async def _ask(settings: Supervisor, asked: str) -> str:
+    if sum(map(bool, (settings.preset, settings.command, settings.endpoint))) != 1:
+        raise ReviewFailed(_("Set exactly one of supervisor.preset, supervisor.command and supervisor.endpoint."))
+    if settings.endpoint:
+        from supervisor.reviewer import endpoint
+
+        return await endpoint.complete(settings, asked)
+    command = presets.command(settings) if settings.preset else settings.command
+    said, complaints = run_command.Output(_KEPT_BYTES), run_command.Output(_KEPT_BYTES)
+    variables = child_env.for_reviewer() | presets.variables(settings.preset)
+    if code := await run_command.run(command, presets.folder(settings.preset), variables, said, complaints, asked):
+        text = complaints.text.strip() or said.text.strip()
+        if key := variables.get(settings.key_variable):
+            text = text.replace(key, "…")
+        cause = _("{program} ended with exit code {code}. {text}")
+        raise ReviewFailed(cause.format(program=command[0], code=code, text=verdicts.excerpt(text[-240:])).strip())
+    return said.text

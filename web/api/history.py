@@ -1,0 +1,71 @@
+"""History and the log."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from inbox import history, overview, projects
+from inbox.store import Store
+from settings import log
+from web.api.questions import Said
+from web.operation import Id, Operations
+
+api = Operations()
+_LOG_LINES = 500
+_EXCERPT = 300
+
+
+@dataclass
+class Past:
+    id: int
+    name: str
+    client: str
+    when: str
+    title: str
+    answer: str
+
+
+@dataclass
+class HistoryPage:
+    exchanges: list[Past]
+    has_more: bool
+    projects: dict[str, str]
+
+
+@dataclass
+class LogLine:
+    time: str
+    level: str
+    process: str
+    text: str
+
+
+@api.at("GET", "/api/history")
+async def read_history(
+    words: str = "", project: str | None = None, until: date | None = None, before: Id | None = None
+) -> HistoryPage:
+    """Past exchanges that hold all the `words`, newest first. For the next page, give the last id as `before`."""
+
+    def read() -> HistoryPage:
+        last_day = until and min(until, date.today())
+        scope = history.Scope(None if project is None else (project,), last_day=last_day, before=before)
+        with Store() as store:  # its own: a search may first have to bring the index up to date
+            found = history.page(store, scope, words, history.PAGE + 1)
+            names = {path: projects.name(path) for path in history.known_projects(store)}
+        return HistoryPage([_summary(each) for each in found[: history.PAGE]], len(found) > history.PAGE, names)
+
+    return await asyncio.to_thread(read)
+
+
+def _summary(exchange: history.Exchange) -> Past:
+    question = exchange.question
+    words = Said.of(exchange.request, exchange.reply).words if exchange.reply else ""
+    facts = projects.name(question.project), question.client, overview.clock(question.asked_at)
+    return Past(question.id, *facts, question.title, words[:_EXCERPT] or overview.standing(question))
+
+
+@api.at("GET", "/api/log")
+def read_log(level: Literal["debug", "info", "warning", "error"] = "debug", search: str = "") -> list[LogLine]:
+    """The last lines of this level and worse, newest first."""
+    return [LogLine(*entry) for entry in list(log.matching(log.stored_lines(), level, search))[: -_LOG_LINES - 1 : -1]]
