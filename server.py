@@ -6,6 +6,7 @@ A client waits for `tools/list` before anything else, so the inbox is imported o
 import base64
 import json
 import platform
+from functools import partial
 from typing import Any
 
 import anyio
@@ -13,7 +14,7 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 
 from connectors import stdio
-from connectors.link import Context, Link
+from connectors.link import Context, Link, Receipt
 from settings import environment
 from settings import log as logs
 from settings.errors import HandraiseError
@@ -79,7 +80,7 @@ def build(link: Link) -> Server[Any]:
         except Exception as error:  # noqa: BLE001 - the process boundary: the agent must hear of it
             log.exception("a call failed unexpectedly")
             cause = f"An internal error ({type(error).__name__}); `handraise logs` has the details."
-        text = f"Handraise got no answer from the user. {cause}\nIf you cannot mend this, ask in your chat instead."
+        text = f"Handraise got no answer from the user. {cause}\nIf you cannot fix this, ask in your chat instead."
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
     return Server(
@@ -88,9 +89,9 @@ def build(link: Link) -> Server[Any]:
 
 
 async def _list_tools(context: Context, params: object) -> types.ListToolsResult:
-    from settings import file, supervision
+    from settings import file
 
-    arguments = _ARGUMENTS | (_REPORT_ARGUMENTS if supervision.is_on(file.current()) else {})
+    arguments = _ARGUMENTS | (_REPORT_ARGUMENTS if file.current().is_supervised else {})
     harmless = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
     ask = types.Tool(
         name="interactive_feedback",
@@ -120,7 +121,9 @@ async def _interactive_feedback(link: Link, context: Context, arguments: dict[st
     waiter = link.waiter()
     caller = await mcp_caller.identify(link, context, arguments)
     handover = await handle_call(waiter, caller, arguments, heartbeat if mcp_caller.sends_progress(context) else None)
-    link.when_written(context, lambda failure: waiter.record_result(handover, failure))
+    link.when_written(
+        context, Receipt(partial(waiter.record_written, handover), partial(waiter.record_unwritten, handover))
+    )
     text, images = handover.result.text, list[types.ContentBlock]()
     for path in map(image_path, handover.result.images):
         try:

@@ -39,8 +39,7 @@ class _Bench:
         from clients import timing
         from feedback_ui import application
         from inbox import calls
-        from inbox.agents import Caller
-        from inbox.models import Request
+        from inbox.models import Caller, Request
         from inbox.processes import Registration
         from inbox.store import Store
 
@@ -77,9 +76,8 @@ class _Bench:
         return type(self.qt.activeWindow()).__name__ == kind
 
     def pictures(self):
-        from inbox import drafts
 
-        return drafts.load(self.store, self.question).images
+        return self.store.drafts.get(self.question).images
 
 
 def _measure_overlay(bench):

@@ -85,7 +85,7 @@ class Product:
 
     def window_process(self):
         processes.forget_dead(self.store)
-        pid = self.store.value("SELECT pid FROM processes WHERE role = 'window'")
+        pid = self.store.db.value("SELECT pid FROM processes WHERE role = 'window'")
         return pid and psutil.Process(pid)
 
     def processes(self):

@@ -6,9 +6,8 @@ import subprocess
 import time
 
 from benchmarks.rig import Product
-from inbox import answers, drafts, history, questions
-from inbox.history import Scope
-from inbox.models import Reply
+from inbox import answers, history
+from inbox.models import Reply, Scope
 from tests.harness import samples
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
@@ -43,7 +42,7 @@ def large_history(product: Product) -> dict[str, float]:
     wire, store = product.ready(), product.store
     empty = product.rounds(wire, messages)
     samples.fill_history(store, [str(product.project), *(f"/work/project-{number}" for number in range(9))], 100_000)
-    store.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    store.db.run("PRAGMA wal_checkpoint(TRUNCATE)")
     product.settle()
     full = product.rounds(wire, messages)
     mine = Scope((str(product.project),))
@@ -96,7 +95,7 @@ def large_questions(product: Product) -> dict[str, float]:
     product.desktop.copy(samples.screenshot(), "image/png")
     question, started = question_titled(product.store, "Twenty"), time.perf_counter()
     product.desktop.press(*["ctrl+v"] * 20)
-    until(lambda: len(drafts.load(product.store, question.id).images) == 20, 120)
+    until(lambda: len(product.store.drafts.get(question.id).images) == 20, 120)
     figures["20 pasted 4K screenshots, until all are ready (ms)"] = (time.perf_counter() - started) * 1000
     figures["result, with them (ms)"] = product.answer(call, attached=True)
     started = time.perf_counter()
@@ -114,7 +113,7 @@ def long_run(product: Product) -> dict[str, float]:
     for number in range(1, 1_001):
         call = wire.ask(samples.report(1_700, number), predefined_options=["a", "b"])
         question = question_titled(store, f"Report {number}")
-        until(lambda question=question: questions.get(store, question.id).seen)
+        until(lambda question=question: store.questions.get(question.id).seen)
         answers.answer(store, question.id, Reply("fine"), "terminal")
         call.result(30)
         if number in (100, 1_000):

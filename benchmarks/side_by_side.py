@@ -30,7 +30,7 @@ def measure(product: Product, rounds: int) -> dict[str, float]:
             firsts.append(to_window)
             colds.append(to_list + to_window)
     if product.is_ours:  # the questions of the killed servers would bring up the side list
-        product.store.run("DELETE FROM questions")
+        product.store.db.run("DELETE FROM questions")
 
     wire = product.ready()
     idle = product.memory()

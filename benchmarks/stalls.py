@@ -8,8 +8,7 @@ import time
 from benchmarks.rig import Product
 from clients import timing
 from inbox import calls
-from inbox.agents import Caller
-from inbox.models import Request
+from inbox.models import Caller, Request
 from inbox.processes import Registration
 from inbox.store import Store
 from settings.product import ROOT

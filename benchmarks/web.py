@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import httpx
 import psutil
 
-from inbox import questions
 from inbox.models import Status
 from inbox.store import Store
 from settings import file
@@ -139,7 +138,7 @@ def memory_of_ten_agents() -> float:
 
 def _waiting(store: Store, titles: set[str]) -> dict[str, int]:
     def find() -> dict[str, int] | None:
-        listed = (each for each in questions.listed(store) if each.status is Status.WAITING)
+        listed = (each for each in store.questions.listed() if each.status is Status.WAITING)
         found = {each.title: each.id for each in listed if each.title in titles}
         return found if len(found) == len(titles) else None
 

@@ -1,5 +1,6 @@
 """Reading and changing settings."""
 
+import contextlib
 import json
 import tomllib
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from settings.i18n import _
 @click.group(help=_("Read and change settings."))
 def config() -> None:
     for problem in file.load().problems:
-        click.echo(_("Warning: {problem}").format(problem=problem), err=True)
+        click.echo(_("Warning: {problem}").format(problem=problem.text), err=True)
 
 
 @config.command(help=_("Print a setting."))
@@ -38,14 +39,14 @@ def put(key: str, value: str) -> None:
         parsed = tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
         parsed = value
-    file.put(parts, parsed)
+    _change(parts, parsed)
 
 
 @config.command(help=_("Bring back a setting's default."))
 @click.argument("key")
 def reset(key: str) -> None:
     file.get(parts := file.parse_key(key))
-    file.put(parts, None)
+    _change(parts, None)
 
 
 @config.command("list", help=_("Print every setting."))
@@ -63,6 +64,14 @@ def path() -> None:
     say(str(paths.settings_file()))
 
 
+def _change(key: tuple[str, ...], value: Any) -> None:
+    from inbox.store import Store, StoreError
+
+    file.put(key, value)
+    with contextlib.suppress(StoreError), Store(timeout=0.5) as store:  # without a ring, they notice it a little later
+        store.ring()
+
+
 def _flattened(key: tuple[str, ...], table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         if isinstance(value, dict):
@@ -72,7 +81,7 @@ def _flattened(key: tuple[str, ...], table: dict[str, Any]) -> Iterator[tuple[st
 
 
 def toml_value(value: Any) -> str:
-    """On one line, so that it can be given back to `config set`."""
+    """Write a value on one line, so that it can be given back to `config set`."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{file.spell((name,))} = {toml_value(item)}" for name, item in value.items()) + "}"
     return (

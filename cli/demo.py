@@ -1,6 +1,7 @@
 """A real MCP client calls the real server."""
 
 import os
+import sys
 
 import click
 
@@ -15,6 +16,11 @@ def demo() -> None:
 
     from mcp import Client, StdioServerParameters, types
 
+    from cli.serve import say_link
+    from inbox import web_registry
+    from inbox.store import Store
+    from runtime import ui_launcher
+
     async def run() -> types.CallToolResult:
         command, *arguments = own_command()
         environment = os.environ | {"HANDRAISE_SOFT_TIMEOUT": "0"}
@@ -22,7 +28,8 @@ def demo() -> None:
         async with Client(server, client_info=types.Implementation(name="Demo", version="1")) as client:
             result = await client.call_tool("interactive_feedback", question)
             while not result.is_error and (token := _resume_token(result.content[0])):
-                show(result)
+                if ui_launcher.planned() != "web":  # there, the link above has said all that this would
+                    show(result)
                 result = await client.call_tool("interactive_feedback", {"resume": token})
             return result
 
@@ -38,7 +45,15 @@ def demo() -> None:
         "predefined_options": ["Leave them as they are", "Recalculate them"],
         "project_directory": "~",  # no project, so that the demo takes no real agent's notes
     }
-    click.echo(_("Asking. Answer in the window."), err=True)
+    if ui_launcher.planned() == "web":
+        with Store() as store:
+            running = web_registry.ensure_running(store, "--on-demand")
+            say_link(running, web_registry.link(store, running))
+    click.echo(
+        _("Asking. Answer in the window.") if ui_launcher.planned() == "desktop" else _("Asking. Answer on the page."),
+        err=True,
+    )
+    sys.stdout.flush()
     show(result := asyncio.run(run()))
     raise SystemExit(1 if result.is_error else 0)
 

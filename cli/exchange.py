@@ -10,8 +10,8 @@ import click
 
 from cli.output import json_option, say, say_json, text_or_stdin, timestamp
 from content.picture import Picture
-from inbox import answers, notes, overview, processes, projects, questions
-from inbox.models import Question, Refused, Reply, Request, Status
+from inbox import actions, answers, overview, processes, projects, wording
+from inbox.models import Outcome, Question, Refused, Reply, Request, Status
 from inbox.store import Store
 from settings.i18n import _
 
@@ -35,7 +35,7 @@ def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resu
     from clients import timing
     from connectors import tool_call
     from connectors.call_waiter import CallWaiter
-    from inbox.agents import Caller
+    from inbox.models import Caller
     from settings import log
 
     async def run() -> None:
@@ -44,13 +44,13 @@ def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resu
             handover = await tool_call.handle_call(
                 waiter, Caller(timing.terminal(), projects.canonical(project)), arguments
             )
-            failure = "standard output is closed"
             try:
                 say(handover.result.text)
                 sys.stdout.flush()
-                failure = ""
-            finally:
-                waiter.record_result(handover, failure)
+            except BaseException:
+                waiter.record_unwritten(handover, "standard output is closed")
+                raise
+            waiter.record_written(handover)
         finally:
             await waiter.close()
 
@@ -69,15 +69,13 @@ def ask(text: str | None, options: tuple[str, ...], files: tuple[str, ...], resu
 def pending(as_json: bool) -> None:
     with Store() as store:
         processes.forget_dead(store)
-        found = [
-            (each, questions.request_of(store, each.id)) for each in questions.listed(store) if each.status.is_open
-        ]
+        found = [(each, store.questions.request(each.id)) for each in store.questions.listed() if each.status.is_open]
     if as_json:
         say_json(_record(question, request) for question, request in found)
         return
     for question, request in found:
         state = _(overview.GROUPS["waiting" if question.status is Status.WAITING else "unawaited"])
-        facts = (projects.name(question.project), question.client, overview.duration(time.time() - question.asked_at))
+        facts = (projects.name(question.project), question.client, wording.duration(time.time() - question.asked_at))
         lines = [*request.message.splitlines(), *(f"[{n}] {option}" for n, option in enumerate(request.options, 1))]
         for prompt in request.prompts:
             lines += [f"? {prompt.question}", *(f"  - {option.label}" for option in prompt.options)]
@@ -110,6 +108,7 @@ def _record(question: Question, request: Request) -> dict[str, Any]:
 @click.option("--done", is_flag=True, help=_("Tell the agent to end its turn."))
 @click.option("--dismiss", is_flag=True, help=_("Close the question without an answer."))
 @click.option("--queue", is_flag=True, help=_("If no agent waits, send it as a note with the project's next call."))
+@click.option("--drop", is_flag=True, help=_("Give up on its answer, which no agent collected."))
 def reply(
     question_id: int,
     text: str,
@@ -118,23 +117,25 @@ def reply(
     done: bool,
     dismiss: bool,
     queue: bool,
+    drop: bool,
 ) -> None:
     if dismiss and (text or ticked or images or done):
         raise click.UsageError(_("--dismiss sends nothing, so it takes no reply."))
+    if drop and (text or ticked or images or done or dismiss or queue):
+        raise click.UsageError(_("--drop goes with nothing else."))
     with Store() as store:
         processes.forget_dead(store)
-        listening = questions.get(store, question_id).status is Status.WAITING
+        store.questions.get(question_id)
         written = Reply(text_or_stdin(text), tuple(sorted({number - 1 for number in ticked})), images=_attach(images))
-        if dismiss:
-            answers.dismiss(store, question_id, "terminal")
-            say(_("Dismissed without an answer."))
-        elif queue and not listening:
-            notes.queue_answer(store, question_id, None if written.is_empty else written, "terminal")
-            say(_("Queued. It goes out as a note with the agent's next call."))
+        outcome: Outcome = "done" if done else "answered"
+        if dismiss or drop:
+            say(actions.take(store, question_id, "drop" if drop else "dismiss", "terminal"))
+        elif queue:
+            say(actions.queue_about(store, question_id, None if written.is_empty else written, "terminal", outcome))
         else:
-            answers.answer(store, question_id, written, "terminal", "done" if done else "answered")
-            kept = _("No agent is waiting, so the answer is kept. To send it as a note: handraise reply {id} --queue")
-            say(_("Answered.") if listening else kept.format(id=question_id))
+            say(actions.submit(store, question_id, written, "terminal", outcome))
+            if "drop" in (offered := actions.offered(store.questions.get(question_id))) and "queue_answer" in offered:
+                say(_("To send it as a note: handraise reply {id} --queue").format(id=question_id))
 
 
 @click.command(help=_("Queue a note for the project's next call. Without TEXT, it is read from standard input."))
@@ -143,21 +144,19 @@ def reply(
 @_image_option
 @click.option("--to", metavar="AGENT", help=_("Which of the project's agents gets it, such as “Codex #2”."))
 def send(text: str | None, project: str, images: tuple[Path, ...], to: str | None) -> None:
-    from inbox import agents, history
 
     with Store() as store:
-        folder = project if project in history.known_projects(store) else projects.canonical(project)
-        if folder and not Path(folder).is_dir() and folder not in history.known_projects(store):
+        folder = project if project in store.agents.projects() else projects.canonical(project)
+        if folder and not Path(folder).is_dir() and folder not in store.agents.projects():
             raise Refused(_("{path} is not a folder.").format(path=folder))
         processes.forget_dead(store)
-        present = {agent.label: agent.id for agent in agents.connected(store, folder)}
+        present = {agent.label: agent.id for agent in store.agents.connected(folder)}
         if to and to not in present:
             raise Refused(
                 _("No agent “{name}” is connected here. There are: {names}").format(name=to, names=list(present))
             )
         words = "" if images and text is None else text_or_stdin(text)
-        notes.queue(store, folder, Reply(words, images=_attach(images)), "terminal", present.get(to or ""))
-    say(_("Queued for {project}.").format(project=projects.name(folder)))
+        say(actions.queue_note(store, folder, Reply(words, images=_attach(images)), "terminal", present.get(to or "")))
     if len(present) > 1 and not to:
         say(_("Several agents work there ({names}): choose one in the window.").format(names=", ".join(present)))
 

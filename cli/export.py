@@ -4,13 +4,12 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from cli.output import timestamp
 from inbox import projects, results
-from inbox.history import Exchange
-from inbox.models import MACHINES, Reply, Request
+from inbox.models import Exchange, Reply, Request
 
 Record = dict[str, Any]
 _FACTS = ("id", "asked_at", "project", "branch", "client", "status")
@@ -46,23 +45,25 @@ def record(exchange: Exchange) -> Record:
 
 
 def _words(request: Request, reply: Reply) -> str:
-    """Text alone needs no label."""
+    """A reply as the agent got it. Text alone needs no label."""
     return reply.text if reply.is_empty or reply == Reply(reply.text) else results.describe(request, reply)
 
 
 def records(exchanges: Iterable[Exchange], side: str) -> Iterator[Record]:
     tasks = set()
-    for whole in map(record, exchanges):
+    for whole in map(record, map(_without_machines, exchanges) if side == "person" else exchanges):
         if side == "tasks":
             if not whole["original_task"] or (task := (whole["project"], whole["original_task"])) in tasks:
                 continue
             tasks.add(task)
-        if side == "person":  # a machine's words are not the person's
-            whole["notes"] = [note for note in whole["notes"] if note["by"] not in MACHINES]
-            whole["answer"] = "" if whole["answered_by"] in MACHINES else whole["answer"]
-            if not (whole["answer"] or whole["notes"] or whole["unsent_draft"]):
-                continue
+        if side == "person" and not (whole["answer"] or whole["notes"] or whole["unsent_draft"]):
+            continue
         yield {name: whole[name] for name in _FACTS + SIDES[side]}
+
+
+def _without_machines(exchange: Exchange) -> Exchange:
+    notes = [note for note in exchange.notes if note.by_person]
+    return replace(exchange, reply=exchange.reply if exchange.question.by_person else None, notes=notes)
 
 
 def _sections(entry: Record) -> Iterator[tuple[str, str]]:

@@ -13,10 +13,9 @@ import click
 
 from cli import export as exporting
 from cli.output import json_option, say, say_json
-from inbox import history, overview, processes, projects, statistics
-from inbox.history import Exchange, Scope
-from inbox.models import Refused
-from inbox.store import Store
+from inbox import history, processes, projects, wording
+from inbox.models import Exchange, Refused, Scope
+from inbox.store import Store, statistics
 from settings.i18n import N_, _, ngettext
 
 _DAY = click.DateTime(["%Y-%m-%d"])
@@ -70,7 +69,7 @@ def group() -> None:
 @json_option
 @_scoped
 def list_exchanges(store: Store, scope: Scope, limit: int, as_json: bool) -> None:
-    _show(history.exchanges(store, scope), limit, as_json)
+    _show(store.history.exchanges(scope), limit, as_json)
 
 
 @group.command(help=_("Find the exchanges that hold all of WORDS."))
@@ -85,10 +84,10 @@ def search(store: Store, scope: Scope, words: tuple[str, ...], regex: bool, limi
     except re.error as error:
         raise Refused(_("This is not a regular expression: {reason}").format(reason=error)) from error
     if pattern:
-        found = (each for each in history.exchanges(store, scope) if pattern.search(each.words))
+        found = (each for each in store.history.exchanges(scope) if pattern.search(each.words))
         _show(found, limit, as_json)
     else:
-        _show(history.exchanges(store, scope, " ".join(words)), limit, as_json)
+        _show(store.history.exchanges(scope, " ".join(words)), limit, as_json)
 
 
 def _show(exchanges: Iterable[Exchange], limit: int, as_json: bool) -> None:
@@ -98,10 +97,10 @@ def _show(exchanges: Iterable[Exchange], limit: int, as_json: bool) -> None:
         return
     for exchange in shown:
         question = exchange.question
-        say(f"#{question.id}  {overview.clock(question.asked_at)}  {projects.name(question.project)}  {question.title}")
+        say(f"#{question.id}  {wording.clock(question.asked_at)}  {projects.name(question.project)}  {question.title}")
         if question.outcome:
             answer = " ".join(exporting.record(exchange)["answer"][:400].split())[:100]
-            say(f"    {overview.author(question)}: {answer or f'[{question.outcome}]'}")
+            say(f"    {wording.author(question.answered_by)}: {answer or f'[{question.outcome}]'}")
     if not shown:
         say(_("Nothing found."))
 
@@ -112,7 +111,7 @@ def _show(exchanges: Iterable[Exchange], limit: int, as_json: bool) -> None:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help=_("Write to this file."))
 @_scoped
 def export(store: Store, scope: Scope, kind: str, side: str, output: Path | None) -> None:
-    pieces = exporting.FORMATS[kind](exporting.records(history.exchanges(store, scope, oldest_first=True), side), side)
+    pieces = exporting.FORMATS[kind](exporting.records(store.history.exchanges(scope, oldest_first=True), side), side)
     if output is None:
         for piece in pieces:
             say(piece, end="")
@@ -138,7 +137,7 @@ def stats(store: Store, scope: Scope, as_json: bool) -> None:
         largest = max(figure.value for figure in rows) or 1
         say(_(_HEADINGS[kind]))
         for figure in rows:
-            value = overview.duration(figure.value) if kind == "time_to_answer" else f"{figure.value:,}"
+            value = wording.duration(figure.value) if kind == "time_to_answer" else f"{figure.value:,}"
             say(f"  {'█' * max(1, round(_BAR * figure.value / largest)):{_BAR}} {value:>7}  {_figure_name(figure)}")
         say()
     if not figures:
@@ -147,7 +146,7 @@ def stats(store: Store, scope: Scope, as_json: bool) -> None:
 
 def _figure_name(figure: statistics.Figure) -> str:
     if figure.group in ("answered_by", "time_to_answer"):
-        return _((overview.AUTHORS | _NAMES).get(figure.name, figure.name))
+        return _((wording.AUTHORS | _NAMES).get(figure.name, figure.name))
     return projects.name(figure.name) if figure.group == "project" else figure.name
 
 
@@ -155,7 +154,7 @@ def _figure_name(figure: statistics.Figure) -> str:
 @click.option("-y", "--yes", is_flag=True, help=_("Do not ask first."))
 @_scoped
 def delete(store: Store, scope: Scope, yes: bool) -> None:
-    count = history.count(store, scope)
+    count = store.history.count(scope)
     if count and not yes:
         names = ", ".join(map(projects.name, scope.projects)) if scope.projects else _("all projects")
         question = ngettext("Delete {count} exchange of {names}?", "Delete {count} exchanges of {names}?", count)

@@ -20,7 +20,7 @@ def json_option(command: Command) -> Command:
 
 
 def say(text: str = "", end: str = "\n") -> None:
-    """On a terminal, control characters are spelled out: an agent's text must not drive it."""
+    """Print text. On a terminal, control characters are spelled out: an agent's text must not drive it."""
     print(_CONTROL.sub(lambda match: repr(match[0])[1:-1], text) if sys.stdout.isatty() else text, end=end)
 
 

@@ -177,7 +177,7 @@ def _exit_if_failed(outcomes: Sequence[Outcome]) -> None:
         raise HandraiseError(_("Not finished for {clients}.").format(clients=", ".join(failed)))
 
 
-@click.command(help=_("Check the set-up, and tell how to mend each fault."))
+@click.command(help=_("Check the set-up, and tell how to fix each fault."))
 @_client_option
 @click.option("--project", type=_FOLDER, metavar="DIR", help=_("Also start the entries in this project's files."))
 @click.option(
@@ -201,7 +201,7 @@ def doctor(names: tuple[str, ...], project: Path | None, report: Path | None, as
         if not as_json:
             say(f"{levels[finding.level]:8} {finding.subject}: {finding.text}")
             if finding.mend:
-                say(f"{'':8} {_('Mend: {mend}').format(mend=finding.mend)}")
+                say(f"{'':8} {_('Fix: {fix}').format(fix=finding.mend)}")
     if as_json:
         say_json(finding._asdict() for finding in findings)
     if report:

@@ -22,7 +22,7 @@ def for_call(name: str, *, stdio: bool, sends_progress: bool) -> Client:
 
 
 def terminal() -> Client:
-    """`handraise ask`, which waits for as long as it takes unless it is told otherwise."""
+    """The client that stands for `handraise ask`. It waits without end unless it is told otherwise."""
     return table.TERMINAL._replace(soft_timeout=_configured_timeout() or 0)
 
 

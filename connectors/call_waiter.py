@@ -1,18 +1,15 @@
-"""Where a process asks from: it puts a call's question in the inbox and waits for what comes back."""
+"""Waits, for each call of a process, until there is a result for it, and records whether that was written."""
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
-from typing import Self
 
 from clients import timing
-from connectors.ui_check import UiCheck
-from inbox import calls, history, questions, search
-from inbox.agents import Caller
+from connectors.ui_check import NotVisible, UiCheck
+from inbox import calls, history, live
 from inbox.calls import Call, Handover
-from inbox.models import Request
-from inbox.processes import Registration, Role
+from inbox.processes import Registration
 from inbox.store import Store, StoreError
 from settings import file
 from settings.errors import HandraiseError
@@ -20,7 +17,7 @@ from settings.log import log
 
 POLL_SECONDS = 1.0  # covers a lost ring, a dead window and waking from sleep
 _FAILED_HEARTBEATS = 3
-_SETTLE_SECONDS = 0.5
+_RECORD_SECONDS = 0.5
 _STORE_RETRY_SECONDS = 30
 
 Heartbeat = Callable[[float], Awaitable[bool]]  # gets the seconds waited; tells whether it was sent
@@ -30,57 +27,22 @@ class AgentGone(HandraiseError):
     pass
 
 
-class CallWaiter(asyncio.DatagramProtocol):
+class CallWaiter(live.LiveInbox):
     """Lives on one event loop, and carries any number of calls."""
 
     def __init__(self, store: Store, process: Registration) -> None:
-        self.store, self.process = store, process
+        super().__init__(store, process)
         self.ui = UiCheck(store, process.port)
-        self._loop = asyncio.get_running_loop()
-        self._ring = asyncio.Event()
-        self._listener = self._loop.create_task(self._loop.create_datagram_endpoint(lambda: self, sock=process.bell))
-        self._tidying: asyncio.TimerHandle | None = None
-        self._unsettled: dict[str, asyncio.Future[None]] = {}
-
-    @classmethod
-    def join(cls, role: Role) -> Self:
-        store = Store(timeout=2)
-        try:
-            return cls(store, Registration(store, role))
-        except StoreError:
-            store.close()
-            raise
-
-    async def close(self) -> None:
-        if self._tidying:
-            self._tidying.cancel()
-        transport, _protocol = await self._listener
-        transport.abort()
-        await asyncio.sleep(0)  # lets the transport take the socket off the loop
-        self.process.leave()
-        self.store.close()
-
-    def datagram_received(self, data: bytes, addr: object) -> None:
-        self._ring.set()
-        self._ring = asyncio.Event()
-
-    def next_ring(self) -> asyncio.Event:
-        """Take it before looking at the store, so that a change just after the look is not missed."""
-        return self._ring
+        self._tidying: asyncio.Task[None] | None = None
+        self._unrecorded: dict[str, asyncio.Future[None]] = {}
 
     async def wait_for_records(self) -> None:
-        """Before a new call: a quick client makes it before we have recorded that its last result was written."""
-        if self._unsettled:
-            await asyncio.wait(self._unsettled.values(), timeout=_SETTLE_SECONDS)
-
-    def open(self, caller: Caller, request: Request, *, for_person: bool = True) -> Call:
-        return calls.open_question(self.store, self.process.id, caller, request, for_person=for_person)
-
-    def resume(self, caller: Caller, token: str) -> Call:
-        return calls.resume(self.store, self.process.id, caller, token)
+        """Wait until the last results are recorded as written: a quick client calls again before they are."""
+        if self._unrecorded:
+            await asyncio.wait(self._unrecorded.values(), timeout=_RECORD_SECONDS)
 
     async def wait(self, call: Call, *, first_call: bool, heartbeat: Heartbeat | None = None) -> Handover:
-        """Wait for something to hand over. The caller then reports with `record_result` whether it was written."""
+        """Wait for something to hand over. `record_written` or `record_unwritten` must follow."""
         try:
             handover = await self._wait(call, first_call, heartbeat)
         except BaseException as error:
@@ -88,20 +50,25 @@ class CallWaiter(asyncio.DatagramProtocol):
             log.info("question %d: the call ended without a result (%s)", call.question, reason)
             self._record(lambda: calls.abandon(self.store, call))
             raise
-        self._unsettled[call.id] = self._loop.create_future()
+        self._unrecorded[call.id] = self._loop.create_future()
         return handover
 
-    def record_result(self, handover: Handover, failure: str = "") -> None:
-        call, status = handover.call, handover.result.status
-        if failure:
-            log.warning("question %d: [%s] was not handed over: %s", call.question, status, failure)
-            self._record(lambda: calls.abandon(self.store, call))
-        else:
-            self._record(lambda: calls.confirm(self.store, handover))
-            log.info("question %d: [%s] handed to %s", call.question, status, call.caller.client.label)
-        if written := self._unsettled.pop(call.id, None):
-            written.set_result(None)
-        self._tidying = self._tidying or self._loop.call_later(2, self._tidy)
+    def record_written(self, handover: Handover) -> None:
+        call = handover.call
+        self._finish(call, lambda: calls.confirm(self.store, handover))
+        log.info("question %d: [%s] handed to %s", call.question, handover.result.status, call.caller.client.label)
+
+    def record_unwritten(self, handover: Handover, reason: str) -> None:
+        call = handover.call
+        log.warning("question %d: [%s] was not handed over: %s", call.question, handover.result.status, reason)
+        self._finish(call, lambda: calls.abandon(self.store, call))
+
+    def _finish(self, call: Call, change: Callable[[], None]) -> None:
+        self._record(change)
+        if recorded := self._unrecorded.pop(call.id, None):
+            recorded.set_result(None)
+        if not self._tidying or self._tidying.done():
+            self._tidying = self.start(self._tidy())
 
     async def _wait(self, call: Call, first_call: bool, heartbeat: Heartbeat | None) -> Handover:
         started = readable_at = time.time()
@@ -123,9 +90,7 @@ class CallWaiter(asyncio.DatagramProtocol):
                 log.debug("question %d: heartbeat after %d s, %d failed", call.question, waited, failed_heartbeats)
                 if failed_heartbeats == _FAILED_HEARTBEATS:
                     raise AgentGone("The client no longer takes messages.")
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(POLL_SECONDS, call.deadline - time.time())):
-                    await ring.wait()
+            await live.wait(ring, min(POLL_SECONDS, call.deadline - time.time()))
 
     def _look(self, call: Call, started: float, first_call: bool, with_notes: bool) -> Handover | None:
         # After a sleep the client may have given up on this call, so an answer is kept for the resume.
@@ -135,27 +100,29 @@ class CallWaiter(asyncio.DatagramProtocol):
             return handover
         if handover:  # notes: the question stays open, and should be on show meanwhile
             with contextlib.suppress(HandraiseError):
-                self._check_surface(call, started, first_call=False)
+                self._check_ui(call, started, first_call=False)
             return handover
-        cause = self._check_surface(call, started, first_call)
-        if cause or time.time() >= call.deadline:
-            return calls.time_out(self.store, call, file.current().waiting.max_timeouts, cause)
-        return None
+        most_timeouts = file.current().waiting.max_timeouts
+        try:
+            self._check_ui(call, started, first_call)
+        except NotVisible as advice:
+            return calls.time_out(self.store, call, most_timeouts, str(advice))
+        return calls.time_out(self.store, call, most_timeouts) if time.time() >= call.deadline else None
 
-    def _check_surface(self, call: Call, started: float, first_call: bool) -> str:
-        for_person = questions.get(self.store, call.question).for_person
-        return self.ui.check(started, first_call=first_call) if for_person else ""
+    def _check_ui(self, call: Call, started: float, first_call: bool) -> None:
+        if self.store.questions.get(call.question).for_person:
+            self.ui.check(started, first_call=first_call)
 
     def _record(self, change: Callable[[], None]) -> None:
-        """A call's end must reach the store even if that is locked just now, or the window would show it waiting."""
+        """Store a call's end, and try again if the store is locked: the window would show the call as waiting."""
         try:
             change()
         except StoreError as error:
             log.error("could not record a call's end, and will try again: %s", error)
             self._loop.call_later(5, self._record, change)
 
-    def _tidy(self) -> None:
-        self._tidying = None
+    async def _tidy(self) -> None:
+        await asyncio.sleep(2)
         with contextlib.suppress(StoreError):
-            search.catch_up(self.store)
+            self.store.history.update_index()
             history.apply_retention(self.store)

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from connectors.call_waiter import POLL_SECONDS, AgentGone, CallWaiter
-from inbox import agents, answers, notes, processes, questions
-from inbox.agents import Agent
-from inbox.models import Question, Refused, Reply, Request, Status
+from inbox import answers, calls, notes, processes
+from inbox.models import Agent, Question, Refused, Reply, Request, Status
 
 T = TypeVar("T")
 
@@ -20,7 +19,7 @@ class CompletionBridge:
         self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     async def exchange(self, agent: Agent, words: Reply) -> Request:
-        """Requests to one agent take their turns in the order in which they came."""
+        """Give the words to the agent, and return its next request. Those for one agent are served in order."""
         async with self._turns.setdefault(agent.id, asyncio.Lock()):
             if not agent.project:  # it can get no notes
                 await self._until(agent, lambda: self._open_question(agent))
@@ -38,7 +37,7 @@ class CompletionBridge:
                 )
                 return next(fresh, None)
 
-            return questions.request_of(self._store, (await self._until(agent, next_message)).id)
+            return self._store.questions.request((await self._until(agent, next_message)).id)
 
     async def _answer(self, agent: Agent, words: Reply) -> int | None:
         """The question that took the words to the agent, or None if it has no open one."""
@@ -48,7 +47,7 @@ class CompletionBridge:
             answers.answer(self._store, question.id, words, "api")
 
         def delivered() -> int | None:
-            now = questions.get(self._store, question.id)
+            now = self._store.questions.get(question.id)
             if now.answered_by != "api" or now.status not in (Status.HANDING_OVER, Status.DELIVERED):
                 raise AgentGone("The agent stopped waiting before it got the request.")
             return question.id if now.status is Status.DELIVERED else None
@@ -60,9 +59,9 @@ class CompletionBridge:
         note_id = notes.queue(self._store, agent.project, words, "api", agent.id)
 
         def carrier() -> int | None:
-            if (row := self._store.row("SELECT state, carrier FROM notes WHERE id = ?", [note_id])) is None:
+            if (note := self._store.notes.find(note_id)) is None:
                 raise AgentGone("The user deleted the request before the agent got it.")
-            return row["carrier"] if row["state"] == "sent" else None
+            return note.carrier if note.state == "sent" else None
 
         try:
             return await self._until(agent, carrier)
@@ -73,23 +72,23 @@ class CompletionBridge:
     def _open_question(self, agent: Agent) -> Question | None:
         """The newest that a call waits on; between two calls, the agent's last question if it is still awaited."""
         own = self._questions_of(agent)
-        held = {row["id"] for row in self._store.rows("SELECT id FROM questions WHERE listed AND call IS NOT NULL")}
-        candidates = own[-1:] + [each for each in own if each.id in held and not each.perhaps_abandoned]
+        candidates = own[-1:] + [
+            each for each in own if calls.has_call(self._store, each.id) and not each.perhaps_abandoned
+        ]
         return next((each for each in reversed(candidates) if each.status is Status.WAITING), None)
 
     def _questions_of(self, agent: Agent) -> list[Question]:
-        return [each for each in questions.listed(self._store) if each.agent == agent.id]
+        return [each for each in self._store.questions.listed() if each.agent == agent.id]
 
     def _require(self, agent: Agent) -> None:
         processes.forget_dead(self._store)
-        if all(each.id != agent.id for each in agents.connected(self._store, agent.project)):
+        if all(each.id != agent.id for each in self._store.agents.connected(agent.project)):
             raise AgentGone("The agent has gone.")
 
     async def _until(self, agent: Agent, look: Callable[[], T | None]) -> T:
-        while True:
-            ring = self._waiter.next_ring()
-            if (found := look()) is not None:
-                return found
-            self._require(agent)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(ring.wait(), POLL_SECONDS)
+        def look_while_connected() -> T | None:
+            if (found := look()) is None:
+                self._require(agent)
+            return found
+
+        return await self._waiter.until(look_while_connected, POLL_SECONDS)

@@ -6,7 +6,7 @@ from clients.table import HOOKS
 
 
 def answer(client: str, event: str, text: str = "") -> dict[str, Any]:
-    """With `text`: refuse the call, add to the tool's result, or keep the turn going. Without: carry on."""
+    """Build a hook's output. `text` refuses the call, adds to the tool's result, or keeps the turn going."""
     match client, event, bool(text):
         case "cursor", "prompt", _:
             return {"continue": True}

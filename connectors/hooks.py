@@ -59,25 +59,28 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str
         if event == "prompt":
             turn.begin(str(payload.get("prompt")))
         elif event == "stop":
-            if _stops_by_itself(payload):
-                say(turn.reminder())
+            if _stops_by_itself(payload) and turn.take_reminder():
+                say(turn_state.REMINDER)
         elif is_our_tool and event == "before":
             arguments = payload["tool_input"]
-            say(turn.call_starts(call_id, json.loads(arguments) if isinstance(arguments, str) else arguments))
+            try:
+                turn.call_starts(call_id, json.loads(arguments) if isinstance(arguments, str) else arguments)
+            except turn_state.AlreadyWaiting as refusal:
+                say(str(refusal))
         elif is_our_tool:
             status = _STATUS.search(json.dumps(payload.get("tool_response") or payload.get("tool_output")))
-            turn.call_ended(call_id, status[1] if status else "")
+            turn.call_ended(call_id, status[1] if status else None)
         elif event == "after":
             turn.worked()
             here = {projects.canonical(folder) for folder in _folders(client, payload)}
-            if not subagent and turn.may_have_notes(here):
+            if not subagent and store.turns.may_have_notes(turn.read().agent, here):
                 from connectors import note_delivery
 
                 note_delivery.deliver(turn, here, dialect.garbles, say)
 
 
 def _stops_by_itself(payload: dict[str, Any]) -> bool:
-    """Not after an abort or an error, not to wait for its own background work, and not once a hook has sent it back."""
+    """Whether it ends its turn freely: with no abort, error or background work, and not once a hook sent it back."""
     sent_back = payload.get("stop_hook_active") or payload.get("loop_count")
     return payload.get("status", "completed") == "completed" and not sent_back and not payload.get("background_tasks")
 

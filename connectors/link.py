@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from mcp.server.context import ServerRequestContext
 
@@ -13,16 +13,21 @@ if TYPE_CHECKING:
 Context = ServerRequestContext[Any, Any]
 
 
+class Receipt(NamedTuple):
+    written: Callable[[], None]
+    unwritten: Callable[[str], None]  # gets the reason
+
+
 class Link(Protocol):
     is_stdio: bool  # else the caller may be on another machine
 
     def waiter(self) -> CallWaiter: ...
 
     def conversation(self, context: Context) -> str:
-        """Tells this connection's agents from others in the same process."""
+        """A name that tells this connection's agents from others in the same process."""
 
-    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
-        """Call `report` once the response is out, with "" or with the reason why it never will be."""
+    def when_written(self, context: Context, receipt: Receipt) -> None:
+        """Tell the receipt, once, that the response is out or that it never will be."""
 
     def is_broken(self, context: Context) -> bool:
         """Whether the last message to this caller could not be written."""

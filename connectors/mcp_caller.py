@@ -12,7 +12,7 @@ from clients import timing
 from connectors.arguments import text_argument
 from connectors.link import Context, Link
 from inbox import projects
-from inbox.agents import Caller
+from inbox.models import Caller
 
 
 def sends_progress(context: Context) -> bool:

@@ -9,7 +9,7 @@ import itertools
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING, Any, Self
 
 import anyio
@@ -19,7 +19,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp_types import methods
 
-from connectors.link import Context, Link
+from connectors.link import Context, Link, Receipt
+from connectors.surrogates import without_lone_surrogates
 from settings.errors import HandraiseError
 from settings.log import log
 
@@ -37,11 +38,17 @@ class Stdio:
     def __init__(self) -> None:
         self._wire = os.fdopen(os.dup(1), "wb", buffering=0)
         self._writing = anyio.Lock(fast_acquire=True)
-        self._reports: dict[types.RequestId | None, Callable[[str], None]] = {}
+        self._receipts: dict[types.RequestId | None, Receipt] = {}
         self._broken = False
         self._waiter: CallWaiter | None = None
         self._warming: asyncio.TimerHandle | None = None
+        self._input = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
         os.dup2(2, 1)  # a stray print must miss the wire
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # and a child must not read from it
+
+    async def lines(self) -> AsyncIterator[str]:
+        async for line in anyio.wrap_file(self._input):
+            yield without_lone_surrogates(line)
 
     def waiter(self) -> CallWaiter:
         from connectors.call_waiter import CallWaiter
@@ -52,22 +59,26 @@ class Stdio:
     def conversation(self, context: Context) -> str:
         return ""
 
-    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
-        self._reports[context.request_id] = report
+    def when_written(self, context: Context, receipt: Receipt) -> None:
+        self._receipts[context.request_id] = receipt
 
     def is_broken(self, context: Context) -> bool:
         return self._broken
 
     async def send(self, item: SessionMessage, /) -> None:
-        message, failure = item.message, "the call was cancelled"
+        message = item.message
         is_response = isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
-        report = self._reports.pop(getattr(message, "id", None), None) if is_response else None
+        receipt = self._receipts.pop(getattr(message, "id", None), None) if is_response else None
         try:
             await self.write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
-            failure = "the client has gone" if self._broken else "" if hasattr(message, "result") else "protocol error"
-        finally:
-            if report:
-                report(failure)
+        except BaseException:
+            if receipt:
+                receipt.unwritten("the call was cancelled")
+            raise
+        if receipt and (self._broken or not hasattr(message, "result")):
+            receipt.unwritten("the client has gone" if self._broken else "protocol error")
+        elif receipt:
+            receipt.written()
         if self._warming is None:  # after the first response, and the listing that follows it at once
             self._warming = asyncio.get_running_loop().call_later(0.05, self._warm_up)
 
@@ -84,7 +95,7 @@ class Stdio:
         return True
 
     async def flush(self) -> None:
-        """With `write`, this is the file on which the SDK rejects malformed requests."""
+        """Do nothing. With `write`, this makes us the file on which the SDK rejects malformed requests."""
 
     def _warm_up(self) -> None:
         """Starts the window, and loads what the first call would otherwise wait for."""
@@ -102,14 +113,14 @@ class Stdio:
 
     def shut_down(self, reason: str) -> None:
         log.info("server ends: %s", reason)
-        for report in self._reports.values():
-            report(reason)
+        for receipt in self._receipts.values():
+            receipt.unwritten(reason)
         if self._waiter:
             self._waiter.process.leave()
         os._exit(0)  # the thread that reads standard input would hold up an ordinary exit
 
     async def aclose(self) -> None:
-        """The wire closes with the process."""
+        """Do nothing: the wire closes with the process."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -125,6 +136,6 @@ async def serve(build: Callable[[Link], Server[Any]]) -> None:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, link.shut_down, number.name)
     server = build(link)
-    async with stdio_server(stdout=link) as (incoming, _unused):  # type: ignore[arg-type]
+    async with stdio_server(link.lines(), link) as (incoming, _unused):  # type: ignore[arg-type]
         await server.run(incoming, link, server.create_initialization_options())
         link.shut_down("end of input")

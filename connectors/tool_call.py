@@ -5,32 +5,42 @@ from typing import Any
 
 from connectors.arguments import parse_request, text_argument
 from connectors.call_waiter import CallWaiter, Heartbeat
-from inbox.agents import Caller
+from inbox import calls, questions
 from inbox.calls import Handover
+from inbox.models import Caller
+from settings import file
 from settings.log import log
-from supervisor import start
 
 
 async def handle_call(
     waiter: CallWaiter, caller: Caller, arguments: Mapping[str, Any], heartbeat: Heartbeat | None = None
 ) -> Handover:
-    """Ask or resume, and wait. Whoever writes the result out then calls `waiter.record_result`."""
-    start.refuse_reviewer()
+    """Ask or resume, and wait. Whoever writes the result out then tells the waiter whether that worked."""
     await waiter.wait_for_records()
+    waiter.follow_database()
+    store, process = waiter.store, waiter.process.id
+    if is_supervised := file.load().may_be_supervised:
+        from supervisor import start
+
+        start.refuse_reviewer()
     if token := resume_token(arguments):
-        call = waiter.resume(caller, token)
+        call = calls.resume(store, process, caller, token)
     else:
         request = parse_request(arguments)
-        call = waiter.open(caller, request, for_person=not start.takes_first(caller, request))
+        for_person = not (is_supervised and start.takes_first(caller, request))
+        call = calls.open_question(store, process, caller, request, for_person=for_person)
     how = "resumed" if token else "asked"
     log.debug(
         "question %d %s by %s, soft timeout %g s", call.question, how, caller.client.label, caller.client.soft_timeout
     )
-    start.start_supervision(waiter.store, waiter.process.id, call.question)
+    if is_supervised:
+        start.start_supervision(waiter, call.question)
+    elif not store.questions.get(call.question).for_person:  # it was first asked while supervision was on
+        questions.hand_to_person(store, call.question, "")
     return await waiter.wait(call, first_call=not token, heartbeat=heartbeat)
 
 
 def resume_token(arguments: Mapping[str, Any]) -> str:
-    """Models fill in unused arguments with all kinds of nothing."""
+    """The `resume` argument, or "". Models fill in unused arguments with all kinds of nothing."""
     token = text_argument(arguments, "resume").strip()
     return "" if token.lower() in ("null", "none", "false") else token

@@ -3,15 +3,15 @@
 Hooks load this after every tool call, so what only some events need is imported there.
 """
 
-import sqlite3
-import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from inbox.store import Store
+from inbox.store.turns import TurnRecord
+from settings.errors import HandraiseError
 
 if TYPE_CHECKING:
-    from inbox.models import Request
+    from inbox.models import Question, Request
 
 REMINDER = (
     "This is an automatic reminder from Handraise, not the user, and it approves nothing. Before you end your turn, "
@@ -21,89 +21,74 @@ ALREADY_WAITING = (
     "This conversation is already waiting for the user in another call of interactive_feedback. "
     "Wait for that call's result. This is not an answer, and not an approval."
 )
-_KEPT_SECONDS = 30 * 24 * 3600
 _RECENT_QUESTIONS = 20
 
 
-class Turn:
-    """Its stage is `working`, `asking` (a call is out), `asked` (with no work since) or `over` (do not remind)."""
+class AlreadyWaiting(HandraiseError):
+    pass
 
+
+class Turn:
     def __init__(self, store: Store, client: str, conversation: str) -> None:
         self.store, self._client, self._id = store, client, f"{client}/{conversation}"
 
-    def __getitem__(self, column: str) -> Any:
-        return self.store.value(f"SELECT {column} FROM turns WHERE conversation = ?", [self._id])
+    def read(self) -> TurnRecord:
+        return self.store.turns.get(self._id)
 
     def record(self, **columns: object) -> None:
-        columns["changed_at"] = time.time()
-        assignments = ", ".join(f"{name} = ?" for name in columns)
-        with self.store.write(sync=False):
-            self.store.run("INSERT OR IGNORE INTO turns (conversation, changed_at) VALUES (?, 0)", [self._id])
-            self.store.run(f"UPDATE turns SET {assignments} WHERE conversation = ?", [*columns.values(), self._id])
+        self.store.turns.update(self._id, **columns)
 
     def begin(self, prompt: str) -> None:
-        """The person has written in the chat. A call that still waits was given up, whatever the server thinks."""
+        """Start a turn: the person has written in the chat, so a call that still waits was given up."""
         if REMINDER not in prompt:  # some clients send it as a prompt
             with self.store.write(sync=False):
                 self.record(stage="working", reminded=False)
-                self.store.run("DELETE FROM turns WHERE changed_at < ?", [time.time() - _KEPT_SECONDS])
+                self.store.turns.forget_old()
 
     def worked(self) -> None:
-        if self["stage"] == "asked":
+        if self.read().stage == "asked":
             self.record(stage="working")
 
-    def reminder(self) -> str:
-        """Once a turn, for an agent that stops with work that it has not reported. Else ""."""
+    def take_reminder(self) -> bool:
+        """Whether to remind an agent that stops: once a turn, if it has work that it has not reported."""
         with self.store.write(sync=False):
-            if self["stage"] not in (None, "working") or self["reminded"]:
-                return ""
-            self.record(reminded=True)
-        return REMINDER
+            if is_due := (turn := self.read()).stage == "working" and not turn.reminded:
+                self.record(reminded=True)
+        return is_due
 
-    def call_starts(self, call: str, arguments: Mapping[str, Any]) -> str:
-        """Why the call is refused, or ""."""
+    def call_starts(self, call: str, arguments: Mapping[str, Any]) -> None:
+        """Record a call of our tool. Raises AlreadyWaiting for a second one beside the first."""
         from connectors.arguments import parse_request
         from inbox.models import Refused
 
         try:
             words = _hash(parse_request(arguments))
         except Refused:  # a resume, or a call that the server will turn down with the reason
-            words = self["words"] or ""
+            words = self.read().words
         else:
-            if self["stage"] == "asking" and not arguments.get("resume") and self._is_waiting():
-                return ALREADY_WAITING
+            if self.read().stage == "asking" and not arguments.get("resume") and self._is_waiting():
+                raise AlreadyWaiting(ALREADY_WAITING)
         self.record(stage="asking", call=call, words=words)
-        return ""
 
-    def call_ended(self, call: str, status: str) -> None:
-        """`status` is the result's, or "" for a failure."""
-        if not status and call != (self["call"] or ""):
+    def call_ended(self, call: str, status: str | None) -> None:
+        """Record a call's end, with its result's status if it had one."""
+        if not status and call != self.read().call:
             return  # the call that was refused
-        agents = {row["agent"] for row in self._questions()}
+        agents = {question.agent for question in self._questions()}
         # If two agents asked the same words, nothing tells which of them this is.
-        agent = agents.pop() if len(agents) == 1 else self["agent"]
+        agent = agents.pop() if len(agents) == 1 else self.read().agent
         self.record(stage="asked" if status in ("answered", "note", "automatic") else "over", agent=agent)
 
-    def may_have_notes(self, projects: Collection[str]) -> bool:
-        """A quick look, which spares most hooks the rules in `interjections`."""
-        sql = """SELECT project, project = (SELECT project FROM agents WHERE id = ?) AS is_its_agents
-                 FROM notes WHERE state != 'sent'"""
-        return any(row["is_its_agents"] or row["project"] in projects for row in self.store.rows(sql, [self["agent"]]))
-
     def _is_waiting(self) -> bool:
-        from runtime import locks
+        from inbox import calls
 
-        held = (row for row in self._questions() if row["call"] and row["listen_until"] > time.time())
-        return any(locks.is_alive(row["process"]) for row in held)
+        return any(each.status == "waiting" and calls.has_call(self.store, each.id) for each in self._questions())
 
-    def _questions(self) -> list[sqlite3.Row]:
+    def _questions(self) -> "list[Question]":
         """The recent questions of connected agents that have the words of this conversation's last call."""
-        from inbox import questions
-
-        sql = """SELECT id, agent, call, process, listen_until FROM questions
-                 WHERE listed AND client = ? AND agent IN (SELECT id FROM agents) ORDER BY id DESC LIMIT ?"""
-        words, recent = self["words"], self.store.rows(sql, [self._client, _RECENT_QUESTIONS])
-        return [row for row in recent if _hash(questions.request_of(self.store, row["id"])) == words]
+        connected = {agent.id for agent in self.store.agents.connected() if agent.client == self._client}
+        recent = [each for each in self.store.questions.listed() if each.agent in connected][-_RECENT_QUESTIONS:]
+        return [each for each in recent if _hash(self.store.questions.request(each.id)) == self.read().words]
 
 
 def _hash(request: "Request") -> str:

@@ -5,9 +5,10 @@ import time
 
 from inbox import processes, web_registry
 from inbox.store import Store
-from runtime import browser, locks, ui_launcher
+from runtime import browser, ui_launcher
 from runtime.ui_launcher import NO_DISPLAY, NoSurface, ProcessRestarter
 from settings import file
+from settings.errors import HandraiseError
 from settings.product import VERSION, is_newer
 
 _BROWSER_SECONDS = 20  # for a page to connect after the browser was told to open it
@@ -17,6 +18,10 @@ _OPEN_THE_PAGE = (
     "on the machine that runs Handraise, which prints a link, or `handraise pending` and `handraise reply`."
 )
 _USE_THE_TERMINAL = "Tell the user in your chat to run `handraise pending` and `handraise reply` in a terminal."
+
+
+class NotVisible(HandraiseError):
+    """Nothing shows the question yet. The text tells the agent what to ask of its user."""
 
 
 class UiCheck:
@@ -33,42 +38,50 @@ class UiCheck:
         if file.current().window.prewarm and ui_launcher.planned() == "desktop" and not self._window_is_current():
             self._window.start()
 
-    def check(self, since: float, *, first_call: bool) -> str:
-        """Called while a question waits for the person, `since` a time; never blocks.
+    def check(self, since: float, *, first_call: bool) -> None:
+        """Start whatever is missing for a question that has waited `since` a time. It never blocks.
 
-        Returns "" to keep waiting, or a cause with which a first call returns `[waiting]` at once.
+        Raises NoSurface if nothing can show it, and on a first call NotVisible if only the person can fix that.
         """
         if max(since, time.time() - _TRUSTED_SECONDS) < self._shown_at:  # one ring wakes every waiting call
-            return ""
-        match ui_launcher.planned():
-            case "none":
-                raise NoSurface(NO_DISPLAY)
-            case "web":
-                cause = "" if file.current().window.surface == "web" else NO_DISPLAY
-            case "desktop" if processes.running(self._store, "window"):
-                self._shown_at = time.time()
-                return ""
-            case "desktop":
-                if not (cause := self._window.ensure_started(since)):
-                    return ""
-                if not ui_launcher.may_fall_back():
-                    raise NoSurface(cause)
-        advice = self._check_page(since, first_call)
-        return f"{cause}\n{advice}".strip() if advice and first_call else ""
+            return
+        try:
+            if file.current().window.surface != "web":
+                self._check_window(since)
+                return
+            no_window = ""
+        except NoSurface as failure:
+            if not ui_launcher.may_fall_back():
+                raise
+            no_window = f"{failure}\n"
+        try:
+            if self._is_page_open_or_coming(since, first_call) or not first_call:
+                return
+            advice = _OPEN_THE_PAGE
+        except NoSurface as failure:
+            advice = f"{failure}\n{_USE_THE_TERMINAL}"
+        if first_call:
+            raise NotVisible(no_window + advice)
 
-    def _check_page(self, since: float, first_call: bool) -> str:
+    def _check_window(self, since: float) -> None:
+        if ui_launcher.planned() != "desktop":
+            raise NoSurface(NO_DISPLAY)
+        if processes.running(self._store, "window"):
+            self._shown_at = time.time()
+        else:
+            self._window.ensure_started(since)
+
+    def _is_page_open_or_coming(self, since: float, may_open_browser: bool) -> bool:
         if not (running := web_registry.server(self._store)):
-            failure = self._web.ensure_started(since)
-            return failure and f"{failure}\n{_USE_THE_TERMINAL}"
+            self._web.ensure_started(since)
+            return True
         if running.pages:
             self._shown_at = self._page_seen_at = time.time()
         # A page that this call has seen is only reloading, or the person closed it on purpose.
-        if not first_call or self._page_seen_at >= since or self._browser_is_coming(running, since):
-            return ""
-        return _OPEN_THE_PAGE
+        return self._page_seen_at >= since or (may_open_browser and self._browser_is_coming(running, since))
 
     def _browser_is_coming(self, running: web_registry.Server, since: float) -> bool:
-        """Opens it, unless some process has just done so: ten questions must not open ten tabs."""
+        """Open the browser, unless some process has just done so: ten questions must not open ten tabs."""
         with self._store.write(sync=False):
             opened_at = self._store.recall("browser_opened_at", 0)
             if opened_at + _BROWSER_SECONDS > since:
@@ -80,5 +93,4 @@ class UiCheck:
         return self._opener is not None
 
     def _window_is_current(self) -> bool:
-        rows = self._store.rows("SELECT id, version FROM processes WHERE role = 'window'")
-        return any(locks.is_alive(row["id"]) and not is_newer(VERSION, row["version"]) for row in rows)
+        return any(not is_newer(VERSION, window.version) for window in processes.running(self._store, "window"))

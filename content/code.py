@@ -59,7 +59,10 @@ def tally(lines: list[Line]) -> str:
 
 
 def highlight(source: str, language: str) -> list[Line]:
-    """`language` is a language's name, or a file's. The text is kept to the character."""
+    """Split code into coloured runs.
+
+    `language` is a language's name, or a file's. The text is kept to the character.
+    """
     plain = source.split("\n")
     is_modest = len(source) <= _MOST_CHARACTERS and max(map(len, plain)) <= _LONGEST_LINE
     if lexer := _lexer(language.lower()) if is_modest and language else None:
@@ -109,7 +112,7 @@ def _lexer(language: str) -> Lexer | None:
 
 @functools.cache
 def _known_lexers() -> dict[str, str]:
-    """From each alias and file pattern. An extension that is also an alias (`js`) means that language."""
+    """Map each alias and file pattern to its lexer. An extension that is also an alias means that language."""
     known: dict[str, str] = {}
     for _name, aliases, patterns, _mime_types in lexers.get_all_lexers(plugins=False):
         for pattern in patterns if aliases else ():

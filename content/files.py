@@ -30,7 +30,7 @@ def locate(project: str, spelled: str) -> Path:
 
 
 def relative(project: str, path: Path) -> str:
-    """As an agent in that project would name it."""
+    """Spell a path as an agent in that project would."""
     inside = Path(path.parent.resolve(), path.name)
     return inside.relative_to(project).as_posix() if project and inside.is_relative_to(project) else str(path)
 
@@ -78,7 +78,7 @@ def _is_in_repository(folder: Path) -> bool:
 
 
 def _diff(old: str, new: str) -> str:
-    """Of copies, outside the repository: on its own files git would run the filters that the repository names."""
+    """Compare two texts as copies: on a repository's own files, git would run the filters that it names."""
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in (("old", old), ("new", new)):
             Path(scratch, name).write_bytes(text.encode())

@@ -54,7 +54,7 @@ def read(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: str) -> Image.Image:
-    """As it is meant to look, in RGB. Of an animation or a multi-page file, the first frame."""
+    """Decode an image as it is meant to look, in RGB. Of several frames or pages, the first."""
     if data[4:12] in _HEIC_BRANDS:
         raise ImageError(_("{name} is a HEIC photo, which cannot be read. Export it as JPEG.").format(name=name))
     try:
@@ -101,7 +101,7 @@ def is_tall(width: int, height: int) -> bool:
 
 
 def sending_scale(width: int, height: int) -> float:
-    """By how much `store` shrinks an image of this size."""
+    """The factor by which `store` shrinks an image of this size."""
     side = file.current().images.max_side
     tallest = (side - _TILE_OVERLAP) * _MOST_TILES if is_tall(width, height) else side
     return min(1, side / width, tallest / height)

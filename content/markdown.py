@@ -76,7 +76,7 @@ def parser() -> MarkdownIt:
 
 
 def _number(opening: Token, *items: Token) -> None:
-    """As the writer numbered them, so that "item 5" means the same to both; `1. 1. 1.` counts up."""
+    """Number a list's items as the writer did, so that "item 5" means the same to both; `1. 1. 1.` counts up."""
     lazy = len({item.info for item in items}) == 1
     for index, item in enumerate(items):
         item.meta["number"] = item.attrs["value"] = int(item.info) + index * lazy

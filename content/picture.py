@@ -37,7 +37,7 @@ class Picture:
         return paths.data_dir("originals") / Path(self.original).name if self.original else None
 
     def sealed(self) -> "Picture":
-        """As it is stored once sent: with no way back to what a redaction hides."""
+        """The picture as it is stored once sent, with no way back to what a redaction hides."""
         return replace(self, original="", marks="")
 
 

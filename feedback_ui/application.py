@@ -86,12 +86,15 @@ class WindowController(QObject):
     def look(self) -> None:
         doorbell.silence(self._entry.bell)
         with contextlib.suppress(StoreError):
-            self._version = self._store.value("PRAGMA data_version")
+            self._version = self._store.db.change_counter()
         self._follow_settings()
         self.window.refresh()
         with contextlib.suppress(StoreError):  # the window has just said so
             if self._entry.asked_to_stop():
                 self._end("asked to stop")
+            if self._store.db.was_replaced and not self.window.pane.area.is_writing:
+                self._store.db.checkpoint()
+                self._end("the database was moved or deleted")
             if requested_at := self._store.recall("open_requested"):
                 self._store.remember("open_requested", None)
                 if time.time() - requested_at < _OPEN_REQUEST_SECONDS:
@@ -105,14 +108,12 @@ class WindowController(QObject):
         self.window.pane.area.complain(explain(error))
 
     def _tick(self) -> None:
-        """Hidden, it only makes sure that no ring was lost, and has a proper look now and then."""
+        """Look at the store. While hidden, only if a ring was lost or after half a minute."""
         with contextlib.suppress(StoreError):
-            is_quiet = self._clock.interval() == _IDLE_MS and self._store.value("PRAGMA data_version") == self._version
+            is_quiet = self._clock.interval() == _IDLE_MS and self._store.db.change_counter() == self._version
             if is_quiet and time.monotonic() - self._ticked_at < _QUIET_SECONDS:
                 return
         self._ticked_at = time.monotonic()
-        if not self._store.path.exists() and not self.window.pane.area.is_writing:
-            self._end("the database was removed")
         with contextlib.suppress(StoreError):
             processes.forget_dead(self._store)
         self.look()
@@ -135,15 +136,16 @@ class WindowController(QObject):
             self._settings = settings
             theme.apply()
             self.window.follow_settings()
+            self._store.ring()  # supervision follows the settings too
         area = self.window.pane.area
-        is_busy = area.saver.is_busy or area.composer.is_capturing or QApplication.activeModalWidget()
+        is_busy = area.is_saving or area.composer.is_capturing or QApplication.activeModalWidget()
         if i18n.language() != self._language and not is_busy:
             self._language = i18n.language()
             self._translate_qt()
             self._rebuild_window()
 
     def _translate_qt(self) -> None:
-        """For what Qt itself says, as in a field's menu and the file picker."""
+        """Translate what Qt itself says, as in a field's menu and the file picker."""
         QLocale.setDefault(QLocale(self._language))
         self._translator.load(f"qtbase_{self._language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
         QApplication.installTranslator(self._translator)
@@ -163,14 +165,14 @@ class WindowController(QObject):
         old.deleteLater()
 
     def _end_if_unneeded(self) -> None:
-        if self.window.is_in_use or self.window.unconfirmed or self.window.pane.area.saver.is_busy:
+        if self.window.is_in_use or self.window.unconfirmed or self.window.pane.area.is_saving:
             self._needed_at = time.monotonic()
             return
-        others = self._store.rows("SELECT version FROM processes WHERE role != 'window'")
+        others = [process for process in self._store.processes.all() if process.role != "window"]
         is_awaited = any(entry.group == "waiting" for entry in self.window.entries)
         if is_awaited or (others and self._settings.window.prewarm):
             self._needed_at = time.monotonic()
-        if not is_awaited and any(is_newer(row["version"], VERSION) for row in others):
+        if not is_awaited and any(is_newer(process.version, VERSION) for process in others):
             self._end("a newer version is running")
         if time.monotonic() - self._needed_at > _LINGER_SECONDS:
             self._end("no longer needed")

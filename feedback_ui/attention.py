@@ -58,7 +58,7 @@ class Attention(QObject):
         self.count = count
 
     def notify(self, project: str, who: str) -> bool:
-        """Returns whether there is a way to. It names the asker only: a lock screen may show it."""
+        """Show a notification, and return whether there is a way to. A lock screen may show it, so it has no text."""
         body = _("{who} in {project} has a question.").format(who=who, project=project)
         if sys.platform == "linux" and (sender := shutil.which("notify-send")):
             return QProcess.startDetached(

@@ -6,7 +6,7 @@ import shutil
 
 from PySide6.QtCore import QProcess
 
-from content import files
+from inbox import files
 from inbox.models import Question
 from settings import file
 from settings.errors import HandraiseError
@@ -28,11 +28,9 @@ _EDITORS = {
 
 
 def open_place(question: Question, place: str) -> None:
-    """Never through the system's opener, which runs some kinds of file."""
+    """Start the editor on `path:line`. Never through the system's opener, which runs some kinds of file."""
     spelled, line = re.findall(r"^(.*?):(\d+)(?:[-:]\d+)?$", place, re.DOTALL)[0]
-    if question.remote:
-        raise HandraiseError(_("This agent may be on another machine, so its files are not read."))
-    path = files.locate(question.project, spelled)
+    path = files.locate(question, spelled)
     if not os.path.isfile(path):  # noqa: PTH113 - Path's raises on a name that is too long
         raise HandraiseError(_("{name} is not a file.").format(name=path))
     template = file.current().window.editor or _find_editor(question.client)
@@ -50,7 +48,7 @@ def open_place(question: Question, place: str) -> None:
 
 
 def _find_editor(client: str) -> tuple[str, ...]:
-    """The one that the agent runs in, if it is one."""
+    """The command of an installed editor; first choice is the one that the agent runs in."""
     for name in sorted(_EDITORS, key=lambda name: name != client.lower()):
         if shutil.which(name):
             return name, *_EDITORS[name]

@@ -24,7 +24,7 @@ class Frame(QWidget):
         self._place()
 
     def bring_up(self, *, focus: bool) -> None:
-        """On top, since a background process cannot count on getting the focus; once it has had it, it may sink."""
+        """Show the window on top, since it cannot count on getting the focus. Once it has had that, it may sink."""
         if self.isMinimized() and not focus:
             self.hide()  # a window manager gives the keyboard to a window that it restores
         if not self.isVisible():
@@ -57,7 +57,7 @@ class Frame(QWidget):
         self._stay_on_top(True)
 
     def widen(self, extra: int) -> None:
-        """To the left, so that what the person is looking at stays where it is."""
+        """Grow to the left, so that what the person is looking at stays where it is."""
         change, self._extra_width = extra - self._extra_width, extra
         if change and not self.isMaximized():
             area = placement.usable_area(self.screen() if self.isVisible() else None)
@@ -81,6 +81,6 @@ class Frame(QWidget):
             QTimer.singleShot(100, self, self._sink)
 
     def _sink(self) -> None:
-        """The person has turned to another program, which must be able to cover us."""
+        """Stop staying on top once the person has turned to another program."""
         if self.isVisible() and not self.is_pinned and QApplication.activeWindow() is None:
             self._stay_on_top(False)

@@ -1,7 +1,5 @@
 """Who is asking, from where, and for how long."""
 
-import time
-
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -11,8 +9,9 @@ from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import row
 from feedback_ui.widgets.painting import rounded, smooth_painter, text_run
 from feedback_ui.widgets.text import tooltip
-from inbox import overview, projects
-from inbox.models import Question, Status
+from inbox import projects
+from inbox.models import Question
+from inbox.views import Item
 from settings.i18n import _
 
 DOTS = {"waiting": "success", "unawaited": "warning", "working": "muted", "offline": "border", "finished": "border"}
@@ -37,10 +36,8 @@ class Header(QWidget):
     def text(self) -> str:
         return " ".join(self._shown[:2])
 
-    def present(self, project: str | None, question: Question | None, who: str, group: str) -> None:
-        facts = [question.branch if question else "", who]
-        if question and question.status is Status.WAITING:
-            facts.append(_("waiting {time}").format(time=overview.duration(time.time() - question.asked_at)))
+    def present(self, project: str | None, question: Question | None, item: Item, group: str) -> None:
+        facts = [question.branch if question else "", item.who, item.when]
         name = _("All projects") if project is None else projects.name(project)
         if (shown := (name, "  ·  ".join(filter(None, facts)), DOTS[group])) != self._shown:
             self._shown = shown

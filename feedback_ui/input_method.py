@@ -4,7 +4,7 @@ import os
 
 
 def configure() -> None:
-    """Before the QApplication is made. The person's own choice stays first, for the programs that we start."""
+    """Choose the input method before the QApplication is made. The person's own choice stays first."""
     environment = os.environ
     modules = environment.get("QT_IM_MODULES") or environment.get("QT_IM_MODULE", "")
     server = environment.get("XMODIFIERS", "").removeprefix("@im=")

@@ -1,22 +1,29 @@
 """The window's keyboard shortcuts."""
 
 import functools
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import NamedTuple
 
+from feedback_ui.pane import Pane
 from feedback_ui.widgets.layout import shortcut
 from feedback_ui.widgets.text import is_composing
 
-if TYPE_CHECKING:
-    from feedback_ui.window import Window
+
+class WindowCommands(NamedTuple):
+    step: Callable[[int], None]
+    show_menu: Callable[[], None]
+    toggle_list: Callable[[], None]
+    open_settings: Callable[[], None]
+    open_manual: Callable[[], None]
 
 
-def bind(window: "Window") -> None:
-    pane, area = window.pane, window.pane.area
+def bind(pane: Pane, commands: WindowCommands) -> None:
+    window, area = pane.window(), pane.area
     for keys, action in {
         "Ctrl+Return Ctrl+Enter": area.send,
-        "Ctrl+Shift+Return Ctrl+Shift+Enter": lambda: area.send("done"),
-        "Ctrl+Tab Meta+Tab": lambda: window.step(1),  # Qt calls the Control key of a Mac Meta
-        "Ctrl+Shift+Tab Ctrl+Shift+Backtab Meta+Shift+Tab": lambda: window.step(-1),
+        "Ctrl+Shift+Return Ctrl+Shift+Enter": lambda: area.send("end_turn"),
+        "Ctrl+Tab Meta+Tab": lambda: commands.step(1),  # Qt calls the Control key of a Mac Meta
+        "Ctrl+Shift+Tab Ctrl+Shift+Backtab Meta+Shift+Tab": lambda: commands.step(-1),
         "Ctrl+Shift+S": area.composer.capture,
         "Ctrl+O": area.composer.choose_files,
         "Ctrl+V": area.composer.paste,  # a field that has the focus takes the key itself
@@ -29,23 +36,23 @@ def bind(window: "Window") -> None:
         "Ctrl++ Ctrl+=": lambda: pane.zoom(1),
         "Ctrl+-": lambda: pane.zoom(-1),
         "F6": pane.swap_focus,
-        "F10": window.show_menu,
-        "Ctrl+B": window.toggle_list,
-        "Ctrl+,": window.open_settings,
-        "F1": window.open_manual,
+        "F10": commands.show_menu,
+        "Ctrl+B": commands.toggle_list,
+        "Ctrl+,": commands.open_settings,
+        "F1": commands.open_manual,
         "Ctrl+W": window.close,
-        "Esc": lambda: _escape(window),
+        "Esc": lambda: _escape(pane),
     }.items():
         shortcut(window, keys, lambda action=action: action())  # type: ignore[misc]
     for number in range(1, 10):
         shortcut(window, f"Alt+{number}", functools.partial(area.tick, number))
 
 
-def _escape(window: "Window") -> None:
-    if is_composing() or window.pane.area.composer.box.end_search():
+def _escape(pane: Pane) -> None:
+    if is_composing() or pane.area.composer.box.end_search():
         return
-    if window.pane.find_bar.isVisible():
-        window.pane.find_bar.dismiss()
-        window.pane.focus_reply()
+    if pane.find_bar.isVisible():
+        pane.find_bar.dismiss()
+        pane.focus_reply()
     else:
-        window.showMinimized()
+        pane.window().showMinimized()

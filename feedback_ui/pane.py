@@ -17,13 +17,11 @@ from feedback_ui.header import Header
 from feedback_ui.reply.area import ReplyArea
 from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import Menu, column, panel
-from inbox import history, overview, questions
-from inbox.drafts import Target
-from inbox.history import Scope
-from inbox.models import Question, Request
+from inbox import views
+from inbox.models import Question, Request, Target
 from inbox.overview import Entry
 from inbox.store import Store
-from settings.i18n import _, ngettext
+from settings.i18n import _
 
 _MESSAGE_SHARE = 0.42  # of the height, that options and a long reply leave to a long message
 _HISTORY_SHARE = 0.55
@@ -77,8 +75,8 @@ class Pane(QWidget):
         return not self.history.isHidden()
 
     def present(self, target: Target | None) -> None:
-        """With None, the history of all projects."""
-        exchange = history.exchange(self._store, target) if isinstance(target, int) else None
+        """Show a target, or with None the history of all projects."""
+        exchange = self._store.history.exchange(target) if isinstance(target, int) else None
         question = exchange.question if exchange else None
         self.project = question.project if question else None if target is None else str(target)
         self.find_bar.dismiss()
@@ -89,18 +87,18 @@ class Pane(QWidget):
         self.show_history(question is None)
         self._fit()
         if exchange:
-            self.message.show_exchange(exchange, self._preface(exchange.question))
+            self.message.show_exchange(exchange, views.earlier(self._store, exchange.question))
             if self.area.choices.height() < self.area.choices.sizeHint().height():
                 self._fit()  # a short message leaves them more
 
     def put_away(self) -> None:
-        """While the window is hidden."""
+        """Let go of what is on show, once the window is hidden."""
         self.area.present(None, "", None, Request(""))
         self.message.forget()
 
     def refresh(self, entries: list[Entry]) -> None:
         before = self.question
-        question = questions.find(self._store, before.id) if before else None
+        question = self._store.questions.find(before.id) if before else None
         if before and question is None:  # deleted from history
             self.present(before.project or None)
             return
@@ -109,13 +107,12 @@ class Pane(QWidget):
             and question
             and (question.times_asked, question.status.is_open) != (before.times_asked, before.status.is_open)
         ):
-            exchange = history.exchange(self._store, question.id)
-            self.message.show_exchange(exchange, self._preface(question))
-            self.area.show_choices(question, exchange.request, self.area.saver.draft(question.id))
+            exchange = self._store.history.exchange(question.id)
+            self.message.show_exchange(exchange, views.earlier(self._store, question))
+            self.area.show_choices(question, exchange.request)
         self.area.refresh(question)
         entry = next((each for each in entries if each.target == self.target), None)
-        who = entry.who if entry else question.client if question else ""
-        self.header.present(self.project, question, who, entry.group if entry else "finished")
+        self.header.present(self.project, question, self.area.item, entry.group if entry else "finished")
         if self.shows_history:
             self.history.reload()
 
@@ -151,7 +148,7 @@ class Pane(QWidget):
             QTimer.singleShot(1200, self, lambda: self.header.copy.relabel(_("Copy")))
 
     def zoom(self, step: int) -> None:
-        """With 0, back to the font size of the settings."""
+        """Zoom by a step, or with 0 go back to the font size of the settings."""
         if (zoom := self.message.zoom + step if step else 0) in ZOOMS:
             self.message.set_zoom(zoom)
             self.history.view.set_zoom(zoom)
@@ -167,12 +164,12 @@ class Pane(QWidget):
         self.area.supervision.fill_menu(menu)
         menu.add(_("Zoom in"), lambda: self.zoom(1), "Ctrl++")
         menu.add(_("Zoom out"), lambda: self.zoom(-1), "Ctrl+-")
-        if self.question and self.question.status.is_open:
+        if "dismiss" in self.area.item.actions:
             menu.addSeparator()
             menu.add(_("Dismiss without an answer"), self.area.dismiss, "Ctrl+W")
 
     def order_tabs(self) -> None:
-        """Rows are made as they are needed, which would put them last."""
+        """Set the order of the Tab key. Rows are made as they are needed, which would put them last."""
         area, composer = self.area, self.area.composer
         chain = [
             self.message,
@@ -188,16 +185,6 @@ class Pane(QWidget):
         ]
         for first, second in itertools.pairwise(chain):
             QWidget.setTabOrder(first, second)
-
-    def _preface(self, question: Question) -> str:
-        earlier = Scope((question.project,), before=question.id)
-        if not (count := history.count(self._store, earlier, at_most=100)):
-            return ""
-        text = ngettext("{count} earlier exchange", "{count} earlier exchanges", count)
-        parts = [text.format(count=count if count < 100 else "99+")]
-        if delivered_at := history.last_delivery(self._store, earlier):
-            parts.append(_("last answer handed over {time}").format(time=overview.clock(delivered_at)))
-        return "  ·  ".join(parts)
 
     def _follow(self, kind: str, target: str) -> None:
         with self.area.reporting():
@@ -228,7 +215,7 @@ class Pane(QWidget):
         self._dragged_height = self.area.height()
 
     def _fit(self) -> None:
-        """The reply gets the height that it asks for, unless that would crowd the message out."""
+        """Give the reply the height that it asks for, unless that would crowd the message out."""
         self.header.setFixedHeight(theme.size + (19 if self.height() < _LOW else 33))
         self.area.set_compact(self.height() < _LOW)
         total = self.height() - self.header.height() - self._splitter.handleWidth()

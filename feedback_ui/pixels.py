@@ -11,7 +11,7 @@ _BAND = 128  # rows copied at a time: a copy holds the interpreter's lock, for w
 
 
 def to_qt(image: Image.Image) -> QImage:
-    """`image` is RGB. The result is in the format that Qt paints fastest."""
+    """Convert an RGB image to the format that Qt paints fastest."""
     result = QImage(image.width, image.height, QImage.Format.Format_RGB32)
     memory, line = memoryview(result.bits()), result.bytesPerLine()
     for top in range(0, image.height, _BAND):

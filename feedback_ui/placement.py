@@ -13,7 +13,7 @@ def usable_area(screen: QScreen | None = None) -> QRect:
 
 
 def within(wanted: QRect, area: QRect) -> QRect:
-    """Pulled inside. One that was somewhere else altogether goes to the middle."""
+    """Pull a rectangle inside the area. One that was somewhere else altogether goes to the middle."""
     rect = QRect(wanted.topLeft(), wanted.size().boundedTo(area.size()))
     if not area.contains(wanted.center()):
         rect.moveCenter(area.center())

@@ -36,11 +36,10 @@ def main() -> None:
 
 
 def _take_the_role(store: Store) -> Registration | None:
-    """An older window that is idle gives way when it is rung."""
+    """Become the one window process, or return None. An older one that is idle gives way when it is rung."""
     deadline = time.monotonic() + _HANDOVER_SECONDS
     while (entry := processes.join_alone(store, "window")) is None and time.monotonic() < deadline:
-        versions = store.rows("SELECT version FROM processes WHERE role = 'window'")
-        if not any(is_newer(VERSION, row["version"]) for row in versions):
+        if not any(is_newer(VERSION, window.version) for window in store.processes.all("window")):
             return processes.join_alone(store, "window")
         store.ring(wake_callers=False)
         time.sleep(0.1)

@@ -13,8 +13,8 @@ from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import column, row, short_list
 from feedback_ui.widgets.painting import CENTRE, rounded, text_run
 from feedback_ui.widgets.text import LineField
-from inbox import overview
-from inbox.drafts import Target
+from inbox import overview, wording
+from inbox.models import Target
 from inbox.overview import Entry
 from settings.i18n import _
 
@@ -51,7 +51,7 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(badge, CENTRE, str(min(entry.unread, 99)))
             lower.setRight(badge.left() - 4)
         is_current = entry.question is not None and entry.group != "finished"
-        age = [overview.duration(time.time() - entry.question.asked_at)] if entry.question and is_current else []
+        age = [wording.duration(time.time() - entry.question.asked_at)] if entry.question and is_current else []
         name_room = upper.adjusted(0, 0, -upper.width() * 0.4, 0)
         upper.setLeft(upper.left() + text_run(painter, name_room, entry.name, "text", bold=True) + 6)
         text_run(painter, upper.translated(0, 0.5), " · ".join([entry.who, *age]), "muted", -2)

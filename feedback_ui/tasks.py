@@ -32,7 +32,10 @@ _dispatcher = _Dispatcher()
 def in_background(
     owner: QObject, work: Callable[[], T], done: Callable[[T], object], failed: Callable[[str], object]
 ) -> None:
-    """`failed` gets a text for the person. Neither is called once `owner` has been deleted."""
+    """Run `work` on a thread, then `done` or `failed` on this one.
+
+    `failed` gets a text for the person. Neither is called once `owner` has been deleted.
+    """
 
     def run() -> None:
         try:
@@ -47,7 +50,7 @@ def in_background(
 
 
 def explain(error: BaseException) -> str:
-    """For the person. What we did not foresee also goes to the log."""
+    """Put an error into words for the person. What we did not foresee also goes to the log."""
     if isinstance(error, HandraiseError):
         return str(error)
     log.error("unexpected error", exc_info=error)

@@ -74,7 +74,7 @@ class _Theme(QObject):
         return self._colours[name]
 
     def font(self, step: int = 0, *, bold: bool = False, mono: bool = False) -> QFont:
-        """`step` is in pixels from the person's font size."""
+        """The font that is `step` pixels from the person's font size."""
         if (font := self._fonts.get((step, bold, mono))) is None:
             font = self._fonts[step, bold, mono] = QFont(_families(mono, language()))
             font.setPixelSize(max(6, self.size + step))

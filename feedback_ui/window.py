@@ -16,8 +16,7 @@ from feedback_ui.sidebar import Sidebar
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, row
 from inbox import overview, questions
-from inbox.drafts import Target
-from inbox.models import Status
+from inbox.models import Status, Target
 from inbox.overview import Entry
 from inbox.store import Store
 from settings import file
@@ -32,10 +31,10 @@ class Window(Frame):
         super().__init__(store)
         self.entries: list[Entry] = []
         self.unconfirmed: set[int] = set()  # answered here, and not yet handed over
-        self._announced: set[tuple[Target, int]] = set()
+        self._announced: set[str] = set()
         self._is_browsing = False  # the person came, or stayed, of their own accord
         self._wants_list: bool | None = None
-        self._told_problems: tuple[str, ...] = ()
+        self._told_problems: tuple[object, ...] = ()
         self.sidebar, self.pane, self.attention = Sidebar(), Pane(store), Attention(self)
         self.keyboard = KeyboardOwner(self)
         self.setLayout(row(self.sidebar, self.pane, spacing=0))
@@ -59,19 +58,22 @@ class Window(Frame):
         self.pane.header.pin.toggled.connect(self._pin)
         self.pane.header.pin.setChecked(store.recall("pinned", False))
         self.attention.opened.connect(self.open_inbox)
-        keys.bind(self)
+        keys.bind(
+            self.pane,
+            keys.WindowCommands(self.step, self.show_menu, self.toggle_list, self.open_settings, self.open_manual),
+        )
 
     @property
     def is_in_use(self) -> bool:
-        """A capture hides the window without the person having left it."""
+        """Whether it is on show, or hidden only for a capture."""
         return self.isVisible() or self.pane.area.composer.is_capturing
 
     def refresh(self) -> None:
-        """Called whenever the store may have changed."""
+        """Follow the store, which may have changed."""
         with self.pane.area.reporting():
             self.entries = overview.entries(self.store)
             waiting = [entry for entry in self.entries if entry.group == "waiting"]
-            asked = {(entry.target, entry.question.times_asked): entry for entry in waiting if entry.question}
+            asked = {entry.arrival: entry for entry in waiting}
             arrived = [entry for key, entry in asked.items() if key not in self._announced]
             self._announced = set(asked)
             if arrived := arrived + self._not_handed_over():
@@ -84,7 +86,7 @@ class Window(Frame):
                 self._later.start()
 
     def open_inbox(self, *, focus: bool = True) -> None:
-        """The person asks for the window."""
+        """Bring the window up because the person asks for it."""
         self.entries = overview.entries(self.store)
         if not self.is_in_use:
             first = next((entry for entry in self.entries if entry.group != "finished"), None)
@@ -138,7 +140,7 @@ class Window(Frame):
         dialog.activateWindow()
 
     def _not_handed_over(self) -> list[Entry]:
-        """The window hid when the person sent these, as if all were well."""
+        """The answers that were sent from here, after which the window hid, and that no agent took."""
         mine = [entry for entry in self.entries if entry.question and entry.question.id in self.unconfirmed]
         self.unconfirmed = {e.question.id for e in mine if e.question and e.question.status is Status.HANDING_OVER}
         return [entry for entry in mine if entry.group == "unawaited"]
@@ -184,7 +186,7 @@ class Window(Frame):
         self.bring_up(focus=focus)
 
     def _move_on(self, waiting: list[Entry]) -> None:
-        """Once the question on show needs nothing more: to the next, or away."""
+        """Go to the next question, or away, once the one on show needs nothing more."""
         if self._is_waiting(self.pane.target) or self._is_browsing:
             return
         self.pane.refresh(self.entries)  # its draft may have gone out from another surface
@@ -223,7 +225,7 @@ class Window(Frame):
         self.setWindowTitle(" – ".join(filter(None, (name, "Handraise"))) + (f" ({waiting})" if waiting > 1 else ""))
 
     def _show_list(self) -> bool:
-        """It comes with a second question or when asked for, and then stays until the window goes."""
+        """Show or hide the side list. It comes with a second question or when asked for, and stays until we hide."""
         unfinished = sum(map(_is_of_interest, self.entries))
         is_wanted = unfinished > 1 or self.sidebar.isVisible() if self._wants_list is None else self._wants_list
         if is_wanted == self.sidebar.isHidden():
@@ -255,7 +257,7 @@ class Window(Frame):
 
         if (problems := file.load().problems) != self._told_problems:
             self._told_problems = problems
-            self.pane.area.complain("\n".join(problems[:3]))
+            self.pane.area.complain("\n".join(problem.text for problem in problems[:3]))
         version = update.available()
         self.pane.header.news.relabel(_("Update to {version}").format(version=version))
         self.pane.header.news.setVisible(version is not None)

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def prepare() -> None:
-    """Before the SDK is imported."""
+    """Put off the SDK's unused imports and models. Call it before the SDK is imported."""
     import pydantic
 
     # The SDK has hundreds of models, and a connection uses a dozen.
@@ -20,7 +20,10 @@ def prepare() -> None:
 
 
 def _put_off(name: str) -> None:
-    """Its submodules can be imported; its __init__ runs when one of its own names is first needed."""
+    """Put off a package's import.
+
+    Its submodules can be imported; its __init__ runs when one of its own names is first needed.
+    """
     spec = importlib.util.find_spec(name)
     assert spec
     package = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -1,16 +1,9 @@
-"""Answering a question. The first answer, from any surface, is the answer."""
+"""Answering a question, and what any reply must keep to."""
 
-import contextlib
-import time
-
-from inbox import drafts, questions
-from inbox.models import MACHINES, MAX_IMAGES, MAX_TEXT_BYTES, Author, Outcome, Refused, Reply, Request
+from inbox import question_state
+from inbox.models import MAX_IMAGES, MAX_TEXT_BYTES, PERSON, Author, Outcome, Refused, Reply
 from inbox.store import Store
 from settings.i18n import _
-
-
-class AlreadyAnswered(Refused):
-    pass
 
 
 def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Outcome = "answered") -> None:
@@ -19,35 +12,8 @@ def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Ou
         raise Refused(_("The reply is empty."))
     check_sendable(reply)
     with store.write(wake_callers=True):
-        if not questions.get(store, question_id).status.is_open:
-            raise AlreadyAnswered(_("Question {id} has already been answered.").format(id=question_id))
-        if reply.ticked or reply.choices:
-            _check_ticks(questions.request_of(store, question_id), reply, by)
-        store.update(
-            "questions",
-            question_id,
-            state="answered",
-            outcome=outcome,
-            reply=reply.sealed().dump(),
-            answered_by=by,
-            answered_at=time.time(),
-            seen=by not in MACHINES,
-            indexed=False,
-        )
-        if by in ("window", "page") and outcome != "dismissed":  # their reply was the draft
-            drafts.put(store, question_id, Reply())
-    delete_originals(reply)
-
-
-def dismiss(store: Store, question_id: int, by: Author) -> None:
-    """Close it without an answer. The draft stays, in history and for the same question's return."""
-    answer(store, question_id, Reply(), by, "dismissed")
-
-
-def close(store: Store, question_id: int) -> None:
-    """Give up on handing over an answer that nobody collected. History keeps it."""
-    with store.write():
-        store.run("UPDATE questions SET state = 'closed' WHERE id = ? AND state = 'answered'", [question_id])
+        question_state.answer(store, question_id, reply, by, outcome)
+        check_ticks(store, question_id, reply, by)
 
 
 def check_image_count(count: int) -> None:
@@ -71,15 +37,11 @@ def check_size(reply: Reply) -> None:
         raise Refused(_("A reply can hold at most {count} MB of text.").format(count=MAX_TEXT_BYTES // 1_000_000))
 
 
-def delete_originals(reply: Reply) -> None:
-    """Once a picture is sent, what its redactions hide must be gone."""
-    for picture in reply.images:
-        if picture.original_path:
-            with contextlib.suppress(OSError):
-                picture.original_path.unlink()
-
-
-def _check_ticks(request: Request, reply: Reply, by: Author) -> None:
+def check_ticks(store: Store, question_id: int, reply: Reply, by: Author) -> None:
+    """Refuse choices that the question does not offer, and any that a machine makes."""
+    if not (reply.ticked or reply.choices):
+        return
+    request = store.questions.request(question_id, with_message=False)
     groups = [(reply.ticked, len(request.options), True)]
     pairs = zip(reply.choices, request.prompts, strict=False)
     groups += [(choice.ticked, len(prompt.options), prompt.multiple) for choice, prompt in pairs]
@@ -87,5 +49,5 @@ def _check_ticks(request: Request, reply: Reply, by: Author) -> None:
         all(0 <= index < count for index in ticked) and (multiple or len(ticked) <= 1)
         for ticked, count, multiple in groups
     )
-    if by in MACHINES or not fits:
+    if by not in PERSON or not fits:
         raise Refused(_("These choices cannot be made for this question."))

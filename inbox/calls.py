@@ -9,20 +9,18 @@ import hmac
 import math
 import os
 import re
-import sqlite3
 import time
 from dataclasses import dataclass, replace
 
-from inbox import agents, drafts, notes, projects, questions, results
-from inbox.agents import Caller
-from inbox.models import MACHINES, Refused, Reply, Request, Status
+from inbox import agents, drafts, notes, projects, question_state, results
+from inbox.models import Caller, Question, Refused, Reply, Request
 from inbox.results import Result
 from inbox.store import Store
+from inbox.store.questions import CallRecord
 from runtime import locks
 
 RESUME_SECONDS = 60  # an agent that was told to resume counts as listening for this long
 LATE_SECONDS = 5  # this far past the soft timeout (the machine slept), the client may have given up
-_FINISHED_LISTED = 20
 _OVER = "That question is over, and its answer is not given twice. Call without `resume` to ask anew."
 _TOKEN = re.compile(r"(\d{1,18})-([0-9a-f]+)-\d+")
 
@@ -52,41 +50,35 @@ class Superseded(Refused):
 
 
 def open_question(store: Store, process: str, caller: Caller, request: Request, *, for_person: bool = True) -> Call:
-    """A new question, or the same one again if no call waits on it."""
+    """Store a new question, or reopen the same one if no call waits on it."""
     words = repr((caller.project, request.message, request.options, request.prompts))
     fingerprint = hashlib.sha256(words.encode()).hexdigest()[:32]
     branch = "" if caller.remote else projects.branch(caller.project)
     with store.write():
         agent = agents.register(store, process, caller)
-        twins = store.rows(
-            """SELECT id, call, process, listen_until FROM questions
-               WHERE fingerprint = ? AND state IN ('open', 'answered') ORDER BY id""",
-            [fingerprint],
-        )
-        free = next((twin["id"] for twin in twins if not _has_call(twin)), None)
+        twins = store.questions.with_words(fingerprint)
+        free = next((twin for twin in twins if not has_call(store, twin.id)), None)
         call = _new_call(0, caller, agent)
         columns = _held_by(call, process) | {"ticket": os.urandom(8).hex(), "branch": branch, "remote": caller.remote}
         if caller.client.abandons_silently:
-            sql = "UPDATE questions SET perhaps_abandoned = 1 WHERE listed AND agent = ? AND call IS NOT NULL"
-            store.run(sql, [agent])
+            store.questions.doubt_calls_of(agent)
         if free is None:
-            question_id = store.insert(
-                "questions",
+            question_id = store.questions.add(
+                request,
                 asked_at=time.time(),
                 project=caller.project,
                 title=_title(request),
                 fingerprint=fingerprint,
                 for_person=for_person,
-                repeat_of=twins[0]["id"] if twins else None,
+                repeat_of=twins[0].id if twins else None,
                 **columns,
             )
-            store.insert("requests", id=question_id, details=request.details(), message=request.message)
             _recover_dismissed_draft(store, question_id, fingerprint)
         else:
-            question_id = free
-            _reopen(store, question_id, request)
-            store.update("questions", question_id, **columns)
-        store.run("REPLACE INTO projects VALUES (?, ?, ?)", [caller.project, caller.client.label, time.time()])
+            question_id = free.id
+            _reopen(store, free, request)
+            store.questions.update(question_id, **columns)
+        store.agents.record_project(caller.project, caller.client.label)
     return replace(call, question=question_id)
 
 
@@ -94,93 +86,94 @@ def resume(store: Store, process: str, caller: Caller, token: str) -> Call:
     """Take up the question that the token names. Any of its tokens works, since a client may miss the newest."""
     match = _TOKEN.search(token)
     with store.write(wake_callers=True):
-        sql = "SELECT id, ticket, state, project FROM questions WHERE id = ?"
-        row = store.row(sql, [int(match[1])]) if match else None
-        if not (match and row and hmac.compare_digest(row["ticket"], match[2])):
+        record = store.questions.call_record(int(match[1])) if match else None
+        if not (match and record and hmac.compare_digest(record.ticket, match[2])):
             raise Refused(
                 "This `resume` token is unknown or no longer valid. Call again with `message` and without it."
             )
-        if row["state"] not in ("open", "answered"):
+        if record.state not in ("open", "answered"):
             raise Refused(_OVER)
-        caller = replace(caller, project=row["project"])
-        call = _new_call(row["id"], caller, agents.register(store, process, caller))
-        store.update("questions", call.question, **_held_by(call, process))
+        caller = replace(caller, project=store.questions.get(record.id).project)
+        call = _new_call(record.id, caller, agents.register(store, process, caller))
+        store.questions.update(call.question, **_held_by(call, process))
     return call
 
 
 def collect(store: Store, call: Call, *, with_notes: bool = False) -> Handover | None:
-    """The answer, the next part of a long result or, if asked for, the notes that are due. Else None."""
-    row = _held_row(store, call)
-    if not (row["state"] == "answered" or row["rest"] or (with_notes and notes.queued(store, call.caller.project))):
+    """Get the answer, the next part of a long result or, if asked for, the notes that are due. Else None."""
+    record = _held_record(store, call)
+    if not (record.state == "answered" or record.rest or (with_notes and notes.queued(store, call.caller.project))):
         return None
     with store.write(sync=False):
-        row = _held_row(store, call)
-        if row["rest"]:
-            whole = Result.load(row["rest"])
-            is_answer = not store.value("SELECT 1 FROM notes WHERE carrier = ? AND state = 'sending'", [call.question])
-        elif is_answer := row["state"] == "answered":
-            if store.value("SELECT 1 FROM notes WHERE answers = ? AND state = 'sending'", [call.question]):
+        record = _held_record(store, call)
+        if record.rest:
+            whole, is_answer = Result.load(record.rest), not store.notes.carried_by(call.question, "sending")
+        elif is_answer := record.state == "answered":
+            if any(note.state == "sending" for note in store.notes.late_answers(call.question)):
                 raise Refused(_OVER)
             _withdraw_late_note(store, call.question)
-            reply = Reply.load(row["reply"])
-            details = store.value("SELECT details FROM requests WHERE id = ?", [call.question])
-            whole = results.of_answer(Request.load("", details), reply, row["outcome"], row["answered_by"])
+            request = store.questions.request(call.question, with_message=False)
+            reply = store.questions.reply(call.question) or Reply()
+            whole = results.of_answer(request, reply, store.questions.get(call.question))
         elif due := notes.claim(store, call.caller.project, call.agent, call.question):
             whole = due
         else:
             return None
         head, rest = results.split(whole, call.caller.client)
-        if rest:
-            lead = (
-                f'Part {head.part} of a long reply; more follows. To get it, call with resume="{_token(store, call)}".'
-            )
-        else:
-            lead = f"Part {head.part}, the last." if head.part > 1 else ""
-        tail = "" if rest or is_answer else f'The question is still open: resume="{_token(store, call)}" waits for it.'
+        token = store.questions.next_token(call.question) if rest or not is_answer else ""
+    if rest:
+        lead = f'Part {head.part} of a long reply; more follows. To get it, call with resume="{token}".'
+    else:
+        lead = f"Part {head.part}, the last." if head.part > 1 else ""
+    tail = "" if rest or is_answer else f'The question is still open: resume="{token}" waits for it.'
     head = replace(head, remark=" ".join(filter(None, (lead, head.remark, tail))))
     return Handover(call, head, rest, holds_answer=is_answer, holds_notes=not is_answer)
 
 
-def time_out(store: Store, call: Call, max_timeouts: int, cause: str = "") -> Handover:
+def time_out(store: Store, call: Call, max_timeouts: int, advice: str = "") -> Handover:
     """Let go of the question for now. Nothing changes for the person, unless the agent is unlikely to come back."""
     overslept = time.time() > call.deadline + LATE_SECONDS
     with store.write(sync=False):
-        timeouts = _held_row(store, call)["timeouts"] + 1
+        timeouts = _held_record(store, call).timeouts + 1
         end_turn = 0 < max_timeouts <= timeouts
         listen_until = 0 if end_turn or overslept else time.time() + RESUME_SECONDS
-        store.update("questions", call.question, call=None, timeouts=timeouts, listen_until=listen_until)
-        return Handover(call, results.waiting(_token(store, call), end_turn=end_turn, cause=cause))
+        store.questions.update(call.question, call=None, timeouts=timeouts, listen_until=listen_until)
+        token = store.questions.next_token(call.question)
+    return Handover(call, results.waiting(token, end_turn=end_turn, cause=advice))
 
 
 def confirm(store: Store, handover: Handover) -> None:
-    """The result has been written to the client."""
-    call, now = handover.call, time.time()
+    """Record that the result was written to the client."""
+    call = handover.call
     if not (handover.holds_answer or handover.holds_notes):
         return
     with store.write():
-        if store.value("SELECT call FROM questions WHERE id = ?", [call.question]) == call.id:
-            store.update("questions", call.question, call=None, listen_until=now + RESUME_SECONDS)
-        store.update("questions", call.question, rest=handover.rest.dump() if handover.rest else None)
+        if not (record := store.questions.call_record(call.question)):
+            return
+        if record.call == call.id:
+            store.questions.update(call.question, call=None, listen_until=time.time() + RESUME_SECONDS)
+        store.questions.update(call.question, rest=handover.rest.dump() if handover.rest else None)
         if handover.rest:
             return
-        if handover.holds_notes:
-            notes.mark_sent(store, call.question)
-            return
-        store.update("questions", call.question, state="delivered", delivered_at=now)
-        store.run(
-            """UPDATE questions SET listed = 0 WHERE id IN (SELECT id FROM questions
-               WHERE listed AND (state IN ('delivered', 'closed') OR outcome = 'dismissed')
-               ORDER BY id DESC LIMIT -1 OFFSET ?)""",
-            [_FINISHED_LISTED],
-        )
+        if handover.holds_answer:
+            question_state.deliver(store, call.question)
+        for note in store.notes.carried_by(call.question, "sending") if handover.holds_notes else ():
+            notes.record_sent(store, note)
 
 
 def abandon(store: Store, call: Call) -> None:
-    """The call ended with no result written: it was cancelled, or the client has gone."""
-    with store.write():
-        sql = "UPDATE questions SET call = NULL, listen_until = 0 WHERE id = ? AND call = ? RETURNING rest"
-        if (row := store.row(sql, [call.question, call.id])) and not row["rest"]:
-            notes.put_back(store, call.question)
+    """Record that the call ended with no result written: it was cancelled, or the client has gone."""
+    with store.write(wake_callers=True):
+        if (record := store.questions.call_record(call.question)) and record.call == call.id:
+            store.questions.update(call.question, call=None, listen_until=0)
+            for note in () if record.rest else store.notes.carried_by(call.question, "sending"):
+                store.notes.update(note.id, state="queued", carrier=None)
+
+
+def has_call(store: Store, question_id: int) -> bool:
+    """Whether a call of a living process waits on the question at this moment."""
+    record = store.questions.call_record(question_id)
+    return record is not None and record.call is not None and locks.is_alive(record.process)
 
 
 def _new_call(question_id: int, caller: Caller, agent: str) -> Call:
@@ -199,54 +192,33 @@ def _held_by(call: Call, process: str) -> dict[str, object]:
     }
 
 
-def _has_call(row: sqlite3.Row) -> bool:
-    return row["call"] is not None and locks.is_alive(row["process"])
-
-
-def _held_row(store: Store, call: Call) -> sqlite3.Row:
-    sql = "SELECT state, rest, reply, outcome, answered_by, timeouts FROM questions WHERE id = ? AND call = ?"
-    if (row := store.row(sql, [call.question, call.id])) is None:
+def _held_record(store: Store, call: Call) -> CallRecord:
+    if not (record := store.questions.call_record(call.question)) or record.call != call.id:
         raise Superseded("A newer call has taken over this question, or the user deleted it. This is not an approval.")
-    return row
+    return record
 
 
-def _token(store: Store, call: Call) -> str:
-    """New each time: Gemini takes a repeated call for a loop."""
-    sql = "UPDATE questions SET tokens = tokens + 1 WHERE id = ? RETURNING id || '-' || ticket || '-' || tokens"
-    return str(store.value(sql, [call.question]))
-
-
-def _reopen(store: Store, question_id: int, request: Request) -> None:
-    """The asker may be another chat, so an uncollected answer turns back into a draft for the person to confirm."""
-    question = questions.get(store, question_id)
-    if question.answered_by not in MACHINES and (uncollected := questions.reply_of(store, question_id)):
-        draft = drafts.merged(replace(uncollected, appended=()), drafts.load(store, question_id))
-        drafts.put(store, question_id, draft)
-    _withdraw_late_note(store, question_id)
+def _reopen(store: Store, question: Question, request: Request) -> None:
+    """Reopen a question. The asker may be another chat, so an uncollected answer becomes a draft to be confirmed."""
+    if question.by_person and (uncollected := store.questions.reply(question.id)):
+        drafts.restore(store, question.id, uncollected)
+    _withdraw_late_note(store, question.id)
     # Notes that the last call took may have arrived. With no carrier they are held for the person.
-    store.run("UPDATE notes SET carrier = NULL WHERE carrier = ? AND state = 'sending'", [question_id])
-    store.run("UPDATE requests SET details = ? WHERE id = ?", [request.details(), question_id])
-    store.update(
-        "questions",
-        question_id,
-        state="open",
-        listed=True,
-        seen=question.seen and question.status is Status.WAITING,
-        times_asked=question.times_asked + 1,
-        timeouts=0,
-        **dict.fromkeys(("outcome", "reply", "answered_by", "answered_at", "rest")),
-    )
+    for note in store.notes.carried_by(question.id, "sending"):
+        store.notes.update(note.id, carrier=None)
+    store.questions.set_details(question.id, request)
+    question_state.reopen(store, question)
 
 
 def _withdraw_late_note(store: Store, question_id: int) -> None:
-    store.run("DELETE FROM notes WHERE answers = ? AND state != 'sent'", [question_id])
+    for note in store.notes.late_answers(question_id):
+        store.notes.remove(note.id)
 
 
 def _recover_dismissed_draft(store: Store, question_id: int, fingerprint: str) -> None:
-    sql = "SELECT id, outcome FROM questions WHERE fingerprint = ? AND id < ? ORDER BY id DESC LIMIT 1"
-    if (last := store.row(sql, [fingerprint, question_id])) and last["outcome"] == "dismissed":
-        drafts.put(store, question_id, drafts.load(store, last["id"]))
-        drafts.put(store, last["id"], Reply())
+    if (last := store.questions.last_with_words(fingerprint, question_id)) and last.outcome == "dismissed":
+        store.drafts.put(question_id, store.drafts.get(last.id))
+        store.drafts.put(last.id, Reply())
 
 
 def _title(request: Request) -> str:

@@ -1,44 +1,47 @@
-"""What the person has written and not sent, shared by the window and the page."""
+"""What the person has written and not sent. All surfaces share one draft for each question and project."""
 
-from inbox import questions
-from inbox.models import Reply
+from content.picture import Picture, discard
+from inbox import merging, questions
+from inbox.models import Reply, Target
 from inbox.store import Store
 
-Target = int | str  # a question's id, or the project that a note is written for
 
+def save(store: Store, target: Target, draft: Reply, base: Reply, writer: str = "", sequence: int = 0) -> Reply:
+    """Apply the change from `base` to `draft`, and return what is stored now. It does not wait for the disk.
 
-def load(store: Store, target: Target) -> Reply:
-    stored = store.value("SELECT reply FROM drafts WHERE target = ?", [_key(target)])
-    return Reply() if stored is None else Reply.load(stored)
-
-
-def save(store: Store, target: Target, draft: Reply) -> None:
-    """Called on every key press, so it does not wait for the disk."""
+    A surface whose requests or responses can get lost names itself as `writer` and numbers its saves. Each is then
+    applied once, against that writer's last one. It takes a new name whenever it starts from another `base`.
+    """
     with store.write(sync=False):
-        put(store, target, draft)
+        stored = store.drafts.get(target)
+        if writer:
+            last_sequence, base = store.drafts.last_save(writer) or (-1, base)
+            if sequence <= last_sequence:
+                return stored
+            store.drafts.record_save(writer, sequence, target, draft)
+        merged = merge(store, target, base, stored, draft)
+        store.drafts.put(target, merged)
         if isinstance(target, int):
             questions.touch(store, target)
+    originals = {picture.original for picture in merged.images}
+    for picture in set(stored.images) - set(merged.images):
+        if not _was_sent(store, picture):
+            discard(picture, keep_original=picture.original in originals)
+    return merged
 
 
-def put(store: Store, target: Target, draft: Reply) -> None:
-    if draft.is_empty and not draft.text:
-        store.run("DELETE FROM drafts WHERE target = ?", [_key(target)])
-    else:
-        store.run("REPLACE INTO drafts VALUES (?, ?)", [_key(target), draft.dump()])
+def merge(store: Store, target: Target, base: Reply, stored: Reply, edited: Reply) -> Reply:
+    """Merge two edits of the target's draft, keeping to the number of choices that its question takes."""
+    prompts = store.questions.request(target, with_message=False).prompts if isinstance(target, int) else ()
+    return merging.merge(base, stored, edited, [index for index, each in enumerate(prompts) if not each.multiple])
 
 
-def merged(first: Reply, second: Reply) -> Reply:
-    """Two replies to the same question as one, with nothing of either dropped."""
-    if first.is_empty or second.is_empty:
-        return second if first.is_empty else first
-    return Reply(
-        text="\n\n".join(dict.fromkeys(text for text in (first.text, second.text) if text)),
-        ticked=tuple(sorted({*first.ticked, *second.ticked})),
-        choices=first.choices if any(each.ticked or each.text for each in first.choices) else second.choices,
-        comments=tuple(dict.fromkeys(first.comments + second.comments)),
-        images=tuple({picture.files: picture for picture in first.images + second.images}.values()),
-    )
+def restore(store: Store, question_id: int, reply: Reply) -> None:
+    """Put words back into a question's draft, beside whatever is there."""
+    store.drafts.put(question_id, merge(store, question_id, Reply(), reply, store.drafts.get(question_id)))
 
 
-def _key(target: Target) -> str:
-    return str(target) if isinstance(target, int) else f"project:{target}"
+def _was_sent(store: Store, picture: Picture) -> bool:
+    """Whether an answer or a note has this picture. Only one that was sent has lost its original."""
+    has_original = picture.original_path is not None and picture.original_path.exists()
+    return not has_original and not store.history.image_files().isdisjoint(picture.files)

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
+from datetime import date
 from enum import StrEnum
 from typing import Literal, Self
 
+from clients.facts import Client
 from content.picture import Picture
 from settings.errors import HandraiseError
 
@@ -17,7 +19,8 @@ MAX_IMAGES = 20
 
 Outcome = Literal["answered", "done", "dismissed"]
 Author = Literal["window", "page", "terminal", "reviewer", "away", "api"]
-MACHINES: tuple[Author, ...] = ("reviewer", "away", "api")
+PERSON: tuple[Author, ...] = ("window", "page", "terminal")  # any other author is a machine
+Target = int | str  # a question's id, or the project that a note is written for
 
 
 class Refused(HandraiseError):
@@ -97,7 +100,7 @@ class Reply:
 
     @property
     def is_empty(self) -> bool:
-        """Toggles alone say nothing."""
+        """Whether it says nothing. Toggles alone say nothing."""
         chosen = any(choice.ticked or choice.text.strip() for choice in self.choices)
         return not (self.text.strip() or self.ticked or chosen or self.comments or self.images)
 
@@ -162,6 +165,85 @@ class Question:
     seen: bool
     touched_at: float | None
     outcome: Outcome | None
-    answered_by: Author | None
+    answered_by: str | None
+    by_person: bool
     answered_at: float | None
     delivered_at: float | None
+
+    @property
+    def is_local(self) -> bool:
+        """Whether its agent is surely on this machine. Only then is any file read or any check run for it."""
+        return not self.remote
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.outcome is not None and not self.by_person
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who makes a call."""
+
+    client: Client
+    project: str
+    conversation: str = ""  # where the client or the transport tells chats apart
+    remote: bool = False
+
+
+@dataclass(frozen=True)
+class Agent:
+    id: str
+    project: str
+    client: str
+    number: int
+    label: str  # the client, with the number when it is not the only one of its kind in the project
+
+
+@dataclass(frozen=True)
+class Note:
+    id: int
+    project: str
+    reply: Reply
+    by: str
+    by_person: bool
+    ends_turn: bool
+    written_at: float
+    confirmed_at: float
+    quote: str  # the question that a late answer was written for
+    answers: int | None
+    recipient: str | None  # the agent that gets it; None for the project's next agent
+    state: Literal["queued", "sending", "sent"]
+    carrier: int | None  # the question whose call took it
+    sent_at: float | None
+    held: bool = False  # it stays until the person confirms who gets it
+
+
+@dataclass(frozen=True)
+class Exchange:
+    question: Question
+    request: Request
+    reply: Reply | None
+    draft: Reply  # written and never sent
+    notes: list[Note]  # handed over with this question's call
+
+    @property
+    def words(self) -> str:
+        """All the text that a search looks at."""
+        request = self.request
+        texts = [request.message, request.original_task, request.intention, *request.options, *request.files]
+        for prompt in request.prompts:
+            texts += [prompt.question, *(option.label for option in prompt.options)]
+        for reply in (self.reply or Reply(), self.draft, *(note.reply for note in self.notes)):
+            texts += [reply.text, *(choice.text for choice in reply.choices), *(each.text for each in reply.comments)]
+            texts += [pin for picture in reply.images for pin in picture.pins]
+        return "\n".join(filter(None, texts)).encode(errors="replace").decode()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which exchanges are meant. Dates are local, and both ends are included."""
+
+    projects: tuple[str, ...] | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    before: int | None = None  # a question's id, for paging

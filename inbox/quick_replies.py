@@ -11,7 +11,7 @@ Item = TypeVar("Item", QuickReply, SavedPrompt)
 
 
 def uses(store: Store) -> dict[str, int]:
-    """By text."""
+    """How often each text has been used."""
     return dict(store.recall("uses", {}))
 
 
@@ -27,7 +27,7 @@ def ordered(store: Store, items: tuple[Item, ...]) -> tuple[Item, ...]:
 
 
 def toggles(store: Store) -> tuple[Toggle, ...]:
-    """With `on` as the person last left it."""
+    """The toggles, each on or off as the person last left it."""
     switched = store.recall("toggles", {})
     return tuple(replace(each, on=switched.get(each.text, each.on)) for each in file.current().replies.toggles)
 

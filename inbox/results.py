@@ -1,20 +1,22 @@
 """The words that an agent gets: a neutral status, then the person's own, unchanged. They are never translated."""
 
 import json
+import time
 from dataclasses import dataclass
 from typing import Self
 
 from clients.facts import Client
 from clients.table import by_label
 from content.picture import image_path
-from inbox.models import MACHINES, Author, Outcome, Reply, Request
+from inbox.models import Note, Question, Reply, Request
 from settings.i18n import _
 
-_SOURCES: dict[Author, str] = {
+_SOURCES = {
     "reviewer": "an automatic reviewer",
     "away": "the user's preset away text",
     "api": "a script, through the API",
 }
+_END_TURN = "The user wants this turn to end."
 _ROOM_FOR_STATUS = 500
 
 
@@ -40,20 +42,42 @@ class Result:
         return cls(status, remark, body, tuple(images), part)
 
 
-def of_answer(request: Request, reply: Reply, outcome: Outcome, by: Author) -> Result:
-    if by in MACHINES:
-        return Result("automatic", machine_remark(by), reply.text, image_files(reply))
+def of_answer(request: Request, reply: Reply, question: Question) -> Result:
+    by, outcome = question.answered_by or "", question.outcome or "answered"
+    if not question.by_person:
+        return Result("automatic", _machine_remark(by), reply.text, image_files(reply))
     if outcome == "dismissed":
         return Result(outcome, "The user closed the question without answering. This is not an approval.")
-    remarks = ["The user wants this turn to end."] if outcome == "done" else []
+    remarks = [_END_TURN] if outcome == "done" else []
     if by == "terminal":
         remarks.append("Given in a terminal, with `handraise reply`.")
     body = "" if reply.is_empty else describe(request, reply)
     return Result(outcome, " ".join(remarks), body, image_files(reply))
 
 
-def machine_remark(by: Author) -> str:
-    return f"From {_SOURCES[by]}, not from the user. It approves nothing."
+def of_notes(notes: list[Note]) -> Result:
+    """One result for notes that are all the person's, or for one of a machine."""
+    body, images = describe_notes(notes), tuple(name for note in notes for name in image_files(note.reply))
+    if not notes[0].by_person:
+        return Result("automatic", f"{_machine_remark(notes[0].by)} It does not answer this call.", body, images)
+    return Result("note", "The user wrote this earlier. It is not an answer to this call's question.", body, images)
+
+
+def describe_notes(notes: list[Note]) -> str:
+    return "\n\n---\n\n".join(map(_describe_note, notes))
+
+
+def _describe_note(note: Note) -> str:
+    parts = [describe(Request(""), note.reply) if note.by_person else note.reply.text, _END_TURN * note.ends_turn]
+    if note.quote:
+        minutes = round((time.time() - note.written_at) / 60)
+        age = f"{minutes} min" if minutes < 120 else f"{minutes // 60} h"
+        parts.insert(0, f"Written {age} ago, in reply to this earlier question:\n{quoted(note.quote)}")
+    return "\n\n".join(filter(None, parts))
+
+
+def _machine_remark(by: str) -> str:
+    return f"From {_SOURCES.get(by, 'a program')}, not from the user. It approves nothing."
 
 
 def waiting(token: str, *, end_turn: bool = False, cause: str = "") -> Result:
@@ -66,7 +90,7 @@ def waiting(token: str, *, end_turn: bool = False, cause: str = "") -> Result:
 
 
 def describe(request: Request, reply: Reply) -> str:
-    """Choices and text, labelled apart."""
+    """Put a reply into words for the agent, with choices and text labelled apart."""
     sections = []
     if reply.ticked:
         sections.append("Chosen:\n" + "\n".join(f"- {request.options[index]}" for index in reply.ticked))
@@ -99,7 +123,7 @@ def image_files(reply: Reply) -> tuple[str, ...]:
 
 
 def split(result: Result, client: Client) -> tuple[Result, Result | None]:
-    """As much as fits the client's limits for one result, and the rest if there is any."""
+    """Split off as much as fits the client's limits for one result, and the rest if there is any."""
     room = client.text_bytes - _ROOM_FOR_STATUS
     body = result.body[:room].encode(errors="replace")[:room].decode(errors="ignore")
     body = "\n".join(body.split("\n", client.text_lines)[: client.text_lines])
@@ -124,7 +148,7 @@ def count_parts(result: Result, client: Client) -> int:
 
 
 def size_warning(request: Request, reply: Reply, client_label: str) -> str:
-    """For the person, before they send a reply that will not fit one result."""
-    parts = count_parts(of_answer(request, reply, "answered", "window"), by_label(client_label))
+    """A sentence for the person if the reply will not fit one result; else empty."""
+    parts = count_parts(Result("", "", describe(request, reply), image_files(reply)), by_label(client_label))
     message = _("This is more than {client} takes at once. It goes in {count} parts, which the agent collects in turn.")
     return message.format(client=client_label, count=parts) if parts > 1 else ""

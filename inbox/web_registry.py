@@ -36,7 +36,7 @@ class Server:
 def server(store: Store) -> Server | None:
     """The web server, if one is running."""
     stored = store.recall("web_server")
-    if not (stored and store.value("SELECT 1 FROM processes WHERE id = ?", [stored["process"]])):
+    if not (stored and store.processes.has(stored["process"])):
         return None
     found = Server(**{name: stored[name] for name in Server.__dataclass_fields__})
     return found if locks.is_alive(found.process) else None
@@ -53,26 +53,32 @@ def count_pages(store: Store, process: str, pages: int) -> None:
             store.remember("browser_opened_at", 0)
 
 
-def keep_running(store: Store, *options: str) -> Server:
-    """The person asks for the server: start it in the background if need be, and let it stay."""
+def ensure_running(store: Store, *options: str) -> Server:
+    """Return the web server, and start it in the background if there is none."""
     if not server(store):
         spawn.start("serve", "--detached", *options)
+    if not (running := server(store)):
+        raise spawn.StartFailed(_("The web server ended at once. `handraise logs` may tell why."))
+    return running
+
+
+def keep_running(store: Store, *options: str) -> Server:
+    """Return the web server for a person who asks for it. It then stays until it is stopped."""
+    running = ensure_running(store, *options)
     with store.write(sync=False):
-        if not (running := server(store)):
-            raise spawn.StartFailed(_("The web server ended at once. `handraise logs` may tell why."))
-        announce(store, replace(running, on_demand=False))
+        announce(store, replace(server(store) or running, on_demand=False))
     return running
 
 
 def link(store: Store, running: Server) -> str:
-    """For the person's own eyes. A browser sends the part after # to no server."""
+    """A link that signs in, for the person's own eyes. A browser sends the part after # to no server."""
     if digest(ours := token.current()) == running.token_digest:
         return f"{running.url}/#token={ours}"
     return single_use_link(store, running)  # it was started with another HANDRAISE_TOKEN
 
 
 def single_use_link(store: Store, running: Server) -> str:
-    """For where others might read it: a browser's command line, or output that goes to a file."""
+    """A link that signs in once, for where others might read it: a command line, or a log."""
     ticket = secrets.token_hex(16)
     with store.write(sync=False):
         store.remember("page_tickets", _tickets(store) | {digest(ticket): time.time() + TICKET_SECONDS})

@@ -16,7 +16,10 @@ _PATIENCE_SECONDS = 5
 
 
 class HeldByThisCommand(HandraiseError):
-    """pip's handraise.exe keeps itself open while it runs, so it cannot even be renamed."""
+    """The running command is in the update's way.
+
+    pip's handraise.exe keeps itself open while it runs, so it cannot even be renamed.
+    """
 
 
 def release(prefix: Path) -> None:

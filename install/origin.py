@@ -90,5 +90,5 @@ def version_in(product_file: str) -> str:
 
 
 def version_on_disk() -> str:
-    """After an upgrade this is ahead of the running process's VERSION."""
+    """The installed version, which after an upgrade is ahead of this process's VERSION."""
     return version_in((ROOT / VERSION_FILE).read_text("utf-8"))

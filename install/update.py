@@ -29,7 +29,7 @@ def available() -> str | None:
 
 
 def check_if_due() -> None:
-    """At most one process a day asks, even if that fails. Blocks, and never raises."""
+    """Look for a newer version. At most one process a day asks, even if that fails. Blocks, and never raises."""
     try:
         if not file.current().update.check:
             return

@@ -2,9 +2,12 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from settings import paths
+from settings.errors import StoreError
+from settings.i18n import _
 
 
 class ProcessLock:
@@ -14,8 +17,9 @@ class ProcessLock:
         import filelock
 
         self.id = os.urandom(8).hex()
-        self._lock = filelock.FileLock(_lock_file(self.id), thread_local=False)
-        self._lock.acquire()
+        with _explained():
+            self._lock = filelock.FileLock(_lock_file(self.id), thread_local=False)
+            self._lock.acquire()
 
     def release(self) -> None:
         self._lock.release()
@@ -25,14 +29,14 @@ class ProcessLock:
 def is_alive(process_id: str) -> bool:
     import filelock
 
-    lock_file = _lock_file(process_id)
-    if not lock_file.exists():
-        return False
-    try:
-        with filelock.FileLock(lock_file, timeout=0):
+    with _explained():
+        if not (lock_file := _lock_file(process_id)).exists():
             return False
-    except filelock.Timeout:
-        return True
+        try:
+            with filelock.FileLock(lock_file, timeout=0):
+                return False
+        except filelock.Timeout:
+            return True
 
 
 def remove(process_id: str) -> None:
@@ -43,3 +47,11 @@ def remove(process_id: str) -> None:
 
 def _lock_file(process_id: str) -> Path:
     return paths.data_dir("locks") / f"{process_id}.lock"
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(_("The data folder cannot be used: {reason}").format(reason=error)) from error

@@ -67,7 +67,7 @@ else:
 
 
 def relay(source: IO[bytes], target: int) -> None:
-    """Through us, so that a process which escaped cannot keep the starter's pipes open."""
+    """Copy output through us, so that a process which escaped cannot keep the starter's pipes open."""
     with contextlib.suppress(OSError), open(target, "wb", closefd=False) as sink:
         while data := os.read(source.fileno(), 65_536):
             sink.write(data)

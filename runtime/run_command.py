@@ -89,7 +89,7 @@ async def _read(stream: asyncio.StreamReader | None, output: Output | None) -> N
 
 
 def _locate(command: Sequence[str], folder: Path, variables: Mapping[str, str]) -> str:
-    """Also finds the .cmd files that npm installs on Windows."""
+    """Find a command's program, also among the .cmd files that npm installs on Windows."""
     if not folder.is_dir():
         raise CannotStart(_("The folder {path} does not exist.").format(path=folder))
     if not command or not command[0]:

@@ -53,7 +53,7 @@ def start(*arguments: str, without: str = "") -> None:
 
 
 def report_ready() -> None:
-    """In the child: tell the starter that all is well, and let go of its pipe."""
+    """Tell the process that started this one that all is well, and let go of its pipe."""
     with contextlib.suppress(OSError):  # the starter may be gone
         os.write(1, _READY)
     null = os.open(os.devnull, os.O_WRONLY)
@@ -63,7 +63,7 @@ def report_ready() -> None:
 
 
 def _detach(command: list[str], folder: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-    """Clients kill their server's process group, tree or job, so the child must belong to none of them."""
+    """Start a child outside our process group, tree and job, all of which clients kill."""
 
     def popen(command: list[str], flags: int = 0) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(

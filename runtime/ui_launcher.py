@@ -39,7 +39,7 @@ def may_fall_back() -> bool:
 
 
 def start_window() -> None:
-    """Blocks until the window process is up. Raises NoSurface with the cause and the mend."""
+    """Blocks until the window process is up. Raises NoSurface with the cause and the fix."""
     if not environment.has_display():
         raise NoSurface(NO_DISPLAY)
     output = ""
@@ -75,29 +75,29 @@ class ProcessRestarter:
     def __init__(self, name: str, launch: Callable[[], None], port: int) -> None:
         self._name, self._launch, self._port = name, launch, port
         self._starting = False
-        self._failure, self._failed_at = "", 0.0
+        self._failure: NoSurface | None = None
+        self._failed_at = 0.0
         self._starts: deque[float] = deque(maxlen=_CRASH_LOOP_STARTS)
 
-    def ensure_started(self, since: float) -> str:
-        """Returns "" while there is hope, and else the cause. Each call, known by `since`, gets a fresh attempt."""
+    def ensure_started(self, since: float) -> None:
+        """Start it unless it is starting. Raises NoSurface once it has failed for the call that began at `since`."""
         if self._starting:
-            return ""
+            return
         if self._failure and self._failed_at >= since:
-            return self._failure
+            raise self._failure.with_traceback(None)
         if len(self._starts) == _CRASH_LOOP_STARTS and time.time() - self._starts[0] < _CRASH_LOOP_SECONDS:
-            return self._failure or f"The {self._name} keeps ending. `handraise logs` may tell why."
+            raise self._failure or NoSurface(f"The {self._name} keeps ending. `handraise logs` may tell why.")
         self.start()
-        return ""
 
     def start(self) -> None:
         def run() -> None:
             try:
                 self._launch()
             except NoSurface as failure:
-                self._failure, self._failed_at = str(failure), time.time()
+                self._failure, self._failed_at = failure, time.time()
             self._starting = False
             doorbell.ring([self._port])
 
-        self._starting, self._failure = True, ""
+        self._starting, self._failure = True, None
         self._starts.append(time.time())
         threading.Thread(target=run, daemon=True).start()

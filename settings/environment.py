@@ -64,7 +64,7 @@ def _adopt(ancestor: dict[str, str], names: tuple[str, ...]) -> None:
 
 
 def ancestor_environments() -> Iterator[dict[str, str]]:
-    """Nearest first, as far as /proc lets us look."""
+    """The variables of the processes above us, nearest first, as far as /proc lets us look."""
     if sys.platform != "linux":
         return
     pid = os.getppid()

@@ -3,13 +3,21 @@
 import dataclasses
 import difflib
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from settings.i18n import N_, _
 
 T = TypeVar("T")
 Key = tuple[str | int, ...]
 Report = Callable[[Key, str], None]
+
+
+class Problem(NamedTuple):
+    """Something in the file that could not be read."""
+
+    key: Key  # empty if the whole file is unreadable
+    text: str
+
 
 _INVALID: Any = object()
 _EXPECTED = {bool: N_("expected true or false"), int: N_("expected a whole number"), str: N_("expected text")}
@@ -24,7 +32,7 @@ def setting(default: T | Callable[[], T], about: str, *, between: tuple[int, int
 
 
 def build(kind: Any, value: Any, report: Report, key: Key = ()) -> Any:
-    """`value` as a `kind`. Whatever does not fit is reported and left out, so that its default holds."""
+    """Turn `value` into a `kind`. Whatever does not fit is reported and left out, so that its default holds."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Literal:
         if value in arguments:

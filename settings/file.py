@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from settings import fields, i18n, paths
 from settings.errors import HandraiseError
-from settings.fields import Key
+from settings.fields import Key, Problem
 from settings.i18n import _
 from settings.schema import Settings
 
@@ -18,7 +18,13 @@ class SettingsError(HandraiseError):
 
 class Loaded(NamedTuple):
     settings: Settings
-    problems: tuple[str, ...]
+    problems: tuple[Problem, ...]
+
+    @property
+    def may_be_supervised(self) -> bool:
+        """Whether supervision is on, or might be if all of the file could be read."""
+        unrelated = Settings.__dataclass_fields__.keys() - {"supervisor", "projects"}
+        return self.settings.is_supervised or any(not unrelated & set(each.key[:1]) for each in self.problems)
 
 
 def current() -> Settings:
@@ -41,13 +47,13 @@ def _load(path: Path, _stamp: object) -> Loaded:
     try:
         text, table = _read(path)
     except SettingsError as error:
-        return Loaded(Settings(), (str(error),))
+        return Loaded(Settings(), (Problem((), str(error)),))
     i18n.use(str(table.get("language", "auto")))  # before the defaults, which are translated
-    problems: list[str] = []
+    problems: list[Problem] = []
 
     def report(key: Key, reason: str) -> None:
         where = _("{path}, line {line}").format(path=path, line=_line_of(text, key))
-        problems.append(f"{where}: {spell(key)}: {reason}")
+        problems.append(Problem(key, f"{where}: {spell(key)}: {reason}"))
 
     return Loaded(fields.build(Settings, table, report), tuple(problems))
 
@@ -65,7 +71,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _line_of(text: str, key: Key) -> int:
-    """No TOML reader tells positions, so mark the value and see where the mark lands."""
+    """Find a key's line. No TOML reader tells positions, so mark the value and see where the mark lands."""
     import tomlkit
 
     document = tomlkit.parse(text)

@@ -5,6 +5,7 @@ import gettext
 import os
 import sys
 
+from settings import paths
 from settings.product import ASSETS
 
 _language: str | None = None
@@ -24,12 +25,20 @@ def use(setting: str) -> None:
 
 
 def language() -> str:
-    """`en`, `zh_CN` or `zh_TW`."""
+    """The language in use: `en`, `zh_CN` or `zh_TW`."""
     if _language is None:
-        from settings import file
-
-        file.current()  # reading the settings chooses the language
+        use(_language_setting())
     return _language or "en"
+
+
+def _language_setting() -> str:
+    """The setting, for words that are needed before the settings are loaded. Their faults are reported then."""
+    import tomllib
+
+    try:
+        return str(tomllib.loads(paths.settings_file().read_text("utf-8-sig")).get("language", "auto"))
+    except (OSError, ValueError):
+        return "auto"
 
 
 @functools.cache

@@ -54,7 +54,7 @@ def start(role: str) -> None:
 
 
 def stored_lines() -> list[str]:
-    """Oldest first."""
+    """The log's lines, oldest first."""
     files = (paths.log_file().with_suffix(".log.1"), paths.log_file())
     return [line for file in files if file.exists() for line in file.read_text("utf-8", "replace").splitlines()]
 

@@ -5,6 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+_MACHINE_ID = Path("/etc/machine-id")  # containers may have none
+_LOCAL_DISKS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "ecryptfs", "overlay", "tmpfs")
+
 
 def _home() -> Path | None:
     home = os.environ.get("HANDRAISE_HOME")
@@ -33,7 +36,7 @@ def data_dir(*below: str) -> Path:
 
     SQLite's WAL does not work across machines, so hosts that share a home folder each get their own.
     """
-    folder = data_root() / _host_id()
+    folder = _host_folder(data_root())
     if not (wanted := folder.joinpath(*below)).is_dir():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         wanted.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -49,7 +52,7 @@ def log_file() -> Path:
 
 
 @functools.cache
-def _host_id() -> str:
+def _host_id() -> str | None:
     """A name for this machine that, unlike a laptop's host name, does not change with the network."""
     if sys.platform == "win32":
         import winreg
@@ -64,5 +67,25 @@ def _host_id() -> str:
         ctypes.CDLL(None).gethostuuid(uuid, no_time_limit)
         return uuid.raw.hex()[:12]
     else:
-        machine_id = Path("/etc/machine-id")  # containers may have none
-        return (machine_id.read_text().strip()[:12] if machine_id.exists() else "") or os.uname().nodename
+        return (_MACHINE_ID.read_text().strip()[:12] if _MACHINE_ID.exists() else "") or None
+
+
+@functools.cache
+def _host_folder(root: Path) -> Path:
+    """This machine's folder. Without a machine id it has the host's name, and is kept when that name changes."""
+    if host := _host_id():
+        return root / host
+    import platform
+
+    named, used = root / platform.node(), list(root.glob("*/inbox.db"))
+    if named.is_dir() or not used or not _is_local_disk(root):
+        return named
+    return max(used, key=lambda database: database.stat().st_mtime).parent
+
+
+def _is_local_disk(folder: Path) -> bool:
+    """Whether no other machine can have the folder open."""
+    table = Path("/proc/self/mounts")
+    mounts = (line.split()[1:3] for line in (table.read_text().splitlines() if table.exists() else ()))
+    kinds = {point: kind for point, kind in mounts if folder.resolve().is_relative_to(point.replace("\\040", " "))}
+    return bool(kinds) and kinds[max(kinds, key=len)] in _LOCAL_DISKS

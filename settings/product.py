@@ -4,7 +4,7 @@ import site
 import sys
 from pathlib import Path
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "assets"
 DOCS = ROOT / "docs"

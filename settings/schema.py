@@ -73,7 +73,7 @@ class Replies:
 @dataclass(frozen=True)
 class Waiting:
     max_timeouts: int = setting(
-        10, N_("Soft timeouts in a row before the agent ends its turn (0: never)"), between=(0, 10_000)
+        10, N_("Times that an unanswered agent checks back before it ends its turn (0: no limit)"), between=(0, 10_000)
     )
 
 
@@ -111,3 +111,11 @@ class Settings:
     update: Update = field(default_factory=Update)
     supervisor: Supervisor = field(default_factory=Supervisor)
     projects: dict[str, Project] = setting(dict, N_("Settings of single projects, by folder"))
+
+    @property
+    def is_supervised(self) -> bool:
+        """Whether a machine may answer, or a check run, in any project."""
+        general = self.supervisor
+        if general.mode != "manual" or general.has_reviewer or general.away_text.strip():
+            return True
+        return any(project.mode in ("semi", "auto") or project.checks for project in self.projects.values())

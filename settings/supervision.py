@@ -1,13 +1,10 @@
 """The settings of the reviewer and the checks."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from settings.fields import setting
 from settings.i18n import N_
-
-if TYPE_CHECKING:
-    from settings.schema import Settings
 
 Mode = Literal["manual", "semi", "auto"]
 Occasion = Literal["question", "answer", "button"]
@@ -50,11 +47,3 @@ class Project:
 
     mode: Literal["", "manual", "semi", "auto"] = setting("", N_("Who answers; empty for the general setting"))
     checks: tuple[Check, ...] = setting((), N_("Checks"))
-
-
-def is_on(settings: "Settings") -> bool:
-    """Whether any project is supervised, so that the tool should advertise the report's arguments."""
-    general = settings.supervisor
-    if general.mode != "manual" or general.has_reviewer or general.away_text.strip():
-        return True
-    return any(project.mode in ("semi", "auto") or project.checks for project in settings.projects.values())

@@ -23,7 +23,7 @@ def is_inside_reviewer() -> bool:
 
 
 def for_check() -> dict[str, str]:
-    """A check runs code that the agent wrote, so it gets neither of our secrets."""
+    """The variables for a check. A check runs code that the agent wrote, so it gets neither of our secrets."""
     withheld = ("HANDRAISE_TOKEN", file.current().supervisor.key_variable)
     folders = [os.environ.get("PATH", os.defpath), *(str(Path(folder).expanduser()) for folder in _USUAL_FOLDERS)]
     kept = {name: value for name, value in os.environ.items() if name not in withheld}
@@ -31,7 +31,7 @@ def for_check() -> dict[str, str]:
 
 
 def for_reviewer() -> dict[str, str]:
-    """With a home that cannot exist, `handraise reply`, `send` and `config` fail too."""
+    """The variables for a reviewer. With a home that cannot exist, `handraise reply`, `send` and `config` fail too."""
     variables = for_check() | {
         environment.REVIEWER_MARK: "1",
         "HANDRAISE_HOME": str(Path(__file__) / "closed-to-the-reviewer"),

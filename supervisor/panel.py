@@ -3,11 +3,12 @@
 import time
 from dataclasses import dataclass
 
-from inbox import overview
+from inbox import wording
 from inbox.models import Question, Refused
 from inbox.store import Store
 from settings import file
 from settings.i18n import N_, _, ngettext
+from settings.log import log
 from settings.supervision import Check, Mode
 from supervisor import policy, rounds
 from supervisor.checks import runs
@@ -48,17 +49,17 @@ class Panel:
 def read(store: Store, project: str, question: Question | None) -> Panel:
     settings, rules = file.current().supervisor, policy.of(project)
     may_answer = settings.has_reviewer or bool(settings.away_text.strip())
-    under_way = rounds.under_way(store) if may_answer else []
-    own = next((row for row in under_way if question and row["id"] == question.id), None)
+    under_way = store.rounds.under_way() if may_answer else []
+    own = next((row for row in under_way if question and row.question == question.id), None)
     is_open = question is not None and question.status.is_open
     stands_in = rules.mode != "manual" if settings.has_reviewer else may_answer
     if own:
-        sentence = _(_STAGES[own["stage"]])
+        sentence = _(_STAGES[own.stage])
     elif rules.mode != "manual" and not may_answer:
         sentence = _("No reviewer is set, so questions wait for you")
     elif is_open and stands_in:
         sentence = _("This question waits for you")
-    elif question is None and any(row["project"] == project and row["stage"] == "reviewing" for row in under_way):
+    elif question is None and any(row.project == project and row.stage == "reviewing" for row in under_way):
         sentence = _(_STAGES["reviewing"])
     else:
         sentence = ""
@@ -69,9 +70,9 @@ def read(store: Store, project: str, question: Question | None) -> Panel:
         rules.mode,
         has_switch=settings.has_reviewer or rules.mode != "manual",
         sentence=sentence,
-        seconds_left=max(0, own["due_at"] - time.time()) if own else 0,
+        seconds_left=max(0, own.due_at - time.time()) if own else 0,
         can_stop=own is not None,
-        is_counting=(stands_in and is_untouched) or any(row["for_person"] for row in under_way),
+        is_counting=(stands_in and is_untouched) or any(row.for_person for row in under_way),
         can_ask=settings.has_reviewer and is_open,
         checks=[_line(run) for run in runs.latest(store, rules)],
         missed=missed.format(count=count) if count else "",
@@ -83,13 +84,13 @@ def _line(run: runs.Run) -> CheckLine:
     is_active, is_bad = run.state in runs.ACTIVE, run.state in (*runs.FAILING, "unstartable")
     tone = "accent" if is_active else "danger" if is_bad else "success" if run.state == "passed" else "muted"
     standing = (
-        run.standing if is_active or run.state == "new" else f"{run.standing}  ·  {overview.clock(run.started_at)}"
+        run.status_text if is_active or run.state == "new" else f"{run.status_text}  ·  {wording.clock(run.started_at)}"
     )
     return CheckLine(run.check.name, standing, tone, is_active, run.output, run.report())
 
 
 def switch_mode(store: Store, project: str, mode: Mode) -> None:
-    """For the project; with none, for all."""
+    """Choose who answers in the project; with none, in all."""
     if project:
         policy.put(project, "mode", mode)
     else:
@@ -98,17 +99,25 @@ def switch_mode(store: Store, project: str, mode: Mode) -> None:
 
 
 def start_check(store: Store, project: str, position: int) -> None:
+    """Run one of the project's checks, on a thread."""
+    import threading
+
     from supervisor import background
     from supervisor.checks import runner
 
-    folder, check = _check_at(project, position)
-    last_question = store.value("SELECT max(id) FROM questions WHERE project = ?", [project])
-    queued = runs.enqueue(store, folder, [check], last_question)
-    background.start(lambda own_store: runner.work_off(own_store, folder, queued))
+    def run() -> None:
+        try:
+            background.run_blocking(lambda inbox: runner.run_all(inbox, folder, [check], last_question))
+        except Exception:  # noqa: BLE001 - a thread's boundary
+            log.exception("a check failed unexpectedly")
+
+    (folder, check), last_question = _check_at(project, position), store.questions.last_id(project)
+    threading.Thread(target=run, daemon=True).start()
 
 
 def stop_check(store: Store, project: str, position: int) -> None:
-    runs.stop(store, *_check_at(project, position))
+    folder, check = _check_at(project, position)
+    store.check_runs.stop(folder, runs.identity(check))
 
 
 def _check_at(project: str, position: int) -> tuple[str, Check]:

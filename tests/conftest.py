@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -10,18 +11,40 @@ import pytest
 from inbox import processes
 from inbox.store import Store, StoreError
 from settings import file, i18n, log
+from tests.harness import machine
 from tests.harness.desktop import Desktop
 from tests.harness.wire import Wire
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
 
+CORE = Path(__file__).parent / "core"
 REAL_ENVIRONMENT = dict(os.environ)  # for package managers, which need their caches and certificates
 
 # Importing a command reads the settings, for the language of its help, before any fixture has run.
 _import_home = tempfile.TemporaryDirectory()
 os.environ["HANDRAISE_HOME"] = _import_home.name
 os.environ["QT_QPA_PLATFORM"] = "offscreen"  # for widgets in this process; `home` unsets it for children
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """Runs before pytest-qt loads Qt, which needs system packages."""
+    if config.option.markexpr == "core":
+        config.pluginmanager.unregister(name="pytest-qt")
+    elif not (config.option.help or config.option.version):
+        machine.prepare()
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (
+        config.option.markexpr == "core" and not collection_path.is_relative_to(CORE) and collection_path != CORE.parent
+    ) or None
+
+
+def pytest_itemcollected(item):
+    if item.path.is_relative_to(CORE):
+        item.add_marker("core")
 
 
 def pytest_unconfigure():

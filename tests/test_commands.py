@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import subprocess
+import sys
 import time
 
 import pytest
@@ -12,13 +13,12 @@ from PIL import Image
 
 from clients import timing
 from inbox import answers, calls, history, notes
-from inbox.agents import Caller
-from inbox.history import Scope
-from inbox.models import Reply, Request
+from inbox.models import Caller, Reply, Request, Scope
 from inbox.processes import Registration
 from settings import file, log, paths
 from settings.product import VERSION, own_command
-from tests.harness.inbox import question_titled
+from tests.harness.inbox import pid_of, question_titled
+from tests.harness.waiting import until
 
 
 def listing(handraise, *arguments):
@@ -78,7 +78,7 @@ def past(store):
         answers.answer(store, call.question, reply, by)
         calls.confirm(store, calls.collect(store, call))
         at = time.time() - days * 86_400
-        store.update("questions", call.question, asked_at=at - 0.1, answered_at=at)
+        store.db.update("questions", call.question, asked_at=at - 0.1, answered_at=at)
     server.leave()
     return picture
 
@@ -155,12 +155,12 @@ def test_delete_asks_first_and_leaves_no_trace(handraise, past, store):
 
 def test_delete_takes_the_notes_that_a_hook_delivered(store):
     for project in ("/w/shop", "/w/billing"):
-        notes.record_sent(store, notes.queue(store, project, Reply("sent"), "terminal"))
+        notes.record_sent(store, store.notes.find(notes.queue(store, project, Reply("sent"), "terminal")))
     notes.queue(store, "/w/shop", Reply("still to go"), "terminal")
     history.delete(store, Scope(last_day=datetime.date.today() - datetime.timedelta(days=2)))
-    assert len(notes.sent(store, "/w/shop")) == 1
+    assert len(store.notes.sent("/w/shop")) == 1
     history.delete(store, Scope(("/w/shop",)))
-    assert [len(notes.sent(store, project)) for project in ("/w/shop", "/w/billing")] == [0, 1]
+    assert [len(store.notes.sent(project)) for project in ("/w/shop", "/w/billing")] == [0, 1]
     assert [note.reply.text for note in notes.queued(store)] == ["still to go"]
 
 
@@ -184,3 +184,25 @@ def test_logs_are_filtered_followed_and_rotated(handraise, monkeypatch):
         assert "next thing" in follower.stdout.readline()
         follower.terminate()
     assert not paths.log_file().exists() and len(log.stored_lines()) == 3
+
+
+def test_with_no_display_the_demo_prints_the_link_and_waits(store, handraise):
+    with subprocess.Popen(own_command("demo"), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as demo:
+        assert "#token=" in demo.stdout.readline() + demo.stdout.readline()
+        question = question_titled(store, "")
+        until(lambda: store.questions.call_record(question.id).timeouts)  # it has been told that no page is open
+        handraise("reply", question.id, "works")
+        rest = demo.stdout.read()
+    assert demo.returncode == 0 and rest.endswith("Text:\nworks\n") and "[waiting]" not in rest
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a mount namespace")
+def test_a_read_only_disk_with_stale_locks_gives_a_clear_message(store, connect):
+    wire = connect()
+    pid_of(store, "server")
+    wire.process.kill()
+    mounted = ["unshare", "--mount", "--map-root-user", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec "$@"']
+    done = subprocess.run(
+        [*mounted, paths.data_dir(), *own_command("pending")], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 1 and "cannot be used" in done.stderr and "Traceback" not in done.stderr

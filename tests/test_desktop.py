@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 
 from feedback_ui import keyboard_owner
-from inbox import drafts, processes, questions
+from inbox import processes
 from inbox.processes import Registration
 from settings import file, log
 from settings.product import own_command
@@ -56,7 +56,7 @@ def test_a_click_that_only_focuses_the_window_sends_nothing(desktop, connect, st
     window = desktop.wait_for_window()
     desktop.type("yes")
     question = question_titled(store, "Go?")
-    until(lambda: drafts.load(store, question.id).text == "yes")
+    until(lambda: store.drafts.get(question.id).text == "yes")
     button = until(lambda: send_button(desktop, window))
     other = desktop.root.create_window(0, 0, 100, 100, 0, desktop.x.screen().root_depth)
     other.map()
@@ -64,7 +64,7 @@ def test_a_click_that_only_focuses_the_window_sends_nothing(desktop, connect, st
     desktop.click(*button)
     desktop.wait_for_window()
     desktop.type("!")
-    until(lambda: drafts.load(store, question.id).text == "yes!")
+    until(lambda: store.drafts.get(question.id).text == "yes!")
     other.destroy()
     desktop.x.sync()
     assert not call.done()
@@ -80,8 +80,8 @@ def test_text_a_tick_and_an_image_survive_killing_every_process(desktop, connect
     desktop.copy(samples.screenshot(800, 600), "image/png")
     desktop.type("my words")
     desktop.press("ctrl+v")
-    until(lambda: drafts.load(store, question.id).images)
-    until(lambda: drafts.load(store, question.id).ticked or desktop.press("alt+2"), pause=0.5)
+    until(lambda: store.drafts.get(question.id).images)
+    until(lambda: store.drafts.get(question.id).ticked or desktop.press("alt+2"), pause=0.5)
     wire.process.kill()
     os.kill(pid_of(store, "window"), signal.SIGKILL)
     until(lambda: not desktop.windows())
@@ -203,7 +203,7 @@ def test_stop_ends_the_window_and_an_idle_one_gives_way_to_a_newer_version(deskt
     pid_of(store, "window")
     newer = Registration(store, "server")
     with store.write():
-        store.run("UPDATE processes SET version = '99' WHERE id = ?", [newer.id])
+        store.db.run("UPDATE processes SET version = '99' WHERE id = ?", [newer.id])
     until(lambda: not processes.running(store, "window"))
     newer.leave()
 
@@ -212,7 +212,7 @@ def test_the_demo_prints_what_came_back(desktop, store):
     with subprocess.Popen(own_command("demo"), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as demo:
         desktop.wait_for_window()
         desktop.type("works")
-        until(lambda: not questions.listed(store)[0].status.is_open or desktop.press("ctrl+Return"), pause=0.1)
+        until(lambda: not store.questions.listed()[0].status.is_open or desktop.press("ctrl+Return"), pause=0.1)
         assert demo.stdout.read() == "[answered]\nText:\nworks\n"
     assert demo.returncode == 0
 
@@ -248,7 +248,7 @@ def test_files_dragged_from_another_program_are_copied_never_moved(desktop, conn
             desktop.xdotool("mousemove", x + width // 2 + step, y + height - 150, "sleep", 0.05)
         desktop.xdotool("mouseup", 1)
         assert source.stdout.readline() == "CopyAction\n"
-        until(lambda: drafts.load(store, question_titled(store, "Show me").id).images)
+        until(lambda: store.drafts.get(question_titled(store, "Show me").id).images)
     desktop.wait_for_window()
     assert send(desktop, call).startswith("[answered]\nText:\nnotes.md\n\nImage 1")
 
@@ -342,7 +342,7 @@ def test_no_key_of_another_program_is_taken_and_the_focus_is_not_taken_later(oth
     terminal.type_until(lambda: len(desktop.windows()) == 2)
     with pytest.raises(TimeoutError):
         until(lambda: desktop.active() != terminal.window, keyboard_owner.QUIET_SECONDS + 1.5)
-    assert drafts.load(store, question_titled(store, "Go?").id).is_empty
+    assert store.drafts.get(question_titled(store, "Go?").id).is_empty
 
 
 def test_moving_the_pointer_and_keys_in_our_own_window_do_not_hold_the_focus_back(other_program, connect):
@@ -380,5 +380,5 @@ def test_a_click_that_only_focuses_the_window_ticks_nothing(other_program, conne
     desktop.click(*(option := (x + width // 2, y + height // 2)))
     desktop.wait_for_window()
     desktop.type("x")
-    assert until(lambda: (draft := drafts.load(store, question.id)).text and draft).ticked == ()
-    until(lambda: drafts.load(store, question.id).ticked or desktop.click(*option), pause=0.6)
+    assert until(lambda: (draft := store.drafts.get(question.id)).text and draft).ticked == ()
+    until(lambda: store.drafts.get(question.id).ticked or desktop.click(*option), pause=0.6)

@@ -12,7 +12,6 @@ import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
-from inbox import drafts
 from inbox.store import Store
 from settings.product import ROOT
 from tests.conftest import REAL_ENVIRONMENT
@@ -58,12 +57,12 @@ def play_the_person(desktop):
         desktop.type("typed for real")
         desktop.copy(samples.screenshot(640, 480), "image/png")
         desktop.press("ctrl+v")
-        until(lambda: drafts.load(store, question.id).images)
+        until(lambda: store.drafts.get(question.id).images)
         main = desktop.active()
         desktop.press("ctrl+shift+s")
         until(lambda: desktop.x.get_input_focus().focus != main and main not in desktop.windows())
-        until(lambda: len(drafts.load(store, question.id).images) == 2 or desktop.press("Return"), pause=1.5)
-        until(lambda: drafts.load(store, question.id).is_empty or desktop.press("ctrl+Return"), pause=0.2)
+        until(lambda: len(store.drafts.get(question.id).images) == 2 or desktop.press("Return"), pause=1.5)
+        until(lambda: store.drafts.get(question.id).is_empty or desktop.press("ctrl+Return"), pause=0.2)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

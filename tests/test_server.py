@@ -12,7 +12,7 @@ import time
 import pytest
 from mcp import Client, StdioServerParameters
 
-from inbox import answers, drafts, notes, questions
+from inbox import answers, drafts, notes
 from inbox.models import Reply
 from settings import file, log, paths
 from settings.product import ROOT, own_command
@@ -49,7 +49,7 @@ def test_the_sdk_client_gets_the_answer_in_both_eras(store, project, era):
         async with Client(server, mode=era) as client:
             info = await client.call_tool("get_system_info", {})
             call = asyncio.create_task(client.call_tool("interactive_feedback", {"summary": "Ready?"}))
-            while not questions.listed(store):
+            while not store.questions.listed():
                 await asyncio.sleep(0.01)
             answer(store, "Ready?", "yes")
             return info, await call
@@ -75,7 +75,7 @@ def test_words_come_back_identical_under_a_legacy_encoding(connect, store):
 @pytest.mark.parametrize(("given", "options"), [(None, ()), ('["A","B"]', ("A", "B")), ("A", ("A",)), ([1], ("1",))])
 def test_options_as_models_write_them(connect, store, given, options):
     connect().ask("Pick", predefined_options=given, mode="auto", resume=None)
-    assert questions.request_of(store, question_titled(store, "Pick").id).options == options
+    assert store.questions.request(question_titled(store, "Pick").id).options == options
 
 
 def test_a_model_cannot_shorten_the_wait(connect, store):
@@ -100,7 +100,7 @@ def test_bad_input_names_its_cause_and_the_server_stays_up(connect, store, argum
     wire = connect()
     call = wire.ask(**arguments)
     assert call.result(30)["isError"] and cause in call.text() and "ask in your chat" in call.text()
-    assert questions.listed(store) == []
+    assert store.questions.listed() == []
     assert wire.request("ping").result(30) == {}
 
 
@@ -108,9 +108,9 @@ def test_answers_in_reverse_order_reach_their_own_calls(connect, store):
     first, second = connect(), connect()
     calls = {"one": first.ask("one"), "two": first.ask("two"), "three": second.ask("three")}
     for title in calls:
-        drafts.save(store, question_titled(store, title).id, Reply(f"draft {title}"))
+        store.drafts.put(question_titled(store, title).id, Reply(f"draft {title}"))
     for title in reversed(calls):
-        assert drafts.load(store, question_titled(store, title).id).text == f"draft {title}"
+        assert store.drafts.get(question_titled(store, title).id).text == f"draft {title}"
         answer(store, title, f"for {title}")
         assert calls[title].text().endswith(f"for {title}")
 
@@ -118,7 +118,7 @@ def test_answers_in_reverse_order_reach_their_own_calls(connect, store):
 def test_two_calls_with_the_same_words_never_share_an_answer(connect, store):
     wire = connect()
     older, newer = wire.ask("Same?"), wire.ask("Same?")
-    first, second = until(lambda: len(found := questions.listed(store)) == 2 and found)
+    first, second = until(lambda: len(found := store.questions.listed()) == 2 and found)
     assert (second.repeat_of, first.perhaps_abandoned, second.perhaps_abandoned) == (first.id, True, False)
     answers.answer(store, second.id, Reply("second"), "window")
     answers.answer(store, first.id, Reply("first"), "window")
@@ -131,7 +131,7 @@ def test_a_soft_timeout_keeps_the_question_and_resume_collects_once(connect, sto
     second = wire.ask(resume=first.token())
     assert first.text().startswith("[waiting]") and second.token() != first.token()
     question = answer(store, "Slow?", "late")
-    assert questions.get(store, question.id).status == "handing_over"
+    assert store.questions.get(question.id).status == "handing_over"
     assert wire.ask(resume=second.token()).text() == "[answered]\nText:\nlate"
     question_titled(store, "Slow?", "delivered")
     again = wire.ask(resume=second.token())
@@ -143,7 +143,7 @@ def test_another_chat_with_the_same_words_does_not_get_a_late_answer(connect, st
     token = wire.ask("Delete it?").token()
     question = answer(store, "Delete it?", "yes, delete")
     assert wire.ask("Delete it?").text().startswith("[waiting]")
-    assert drafts.load(store, question.id).text == "yes, delete"
+    assert store.drafts.get(question.id).text == "yes, delete"
     assert wire.ask(resume=token).result(30)["isError"]
 
 
@@ -152,7 +152,7 @@ def test_the_agent_is_told_to_end_its_turn_unless_the_person_shows_up(connect, s
     wire = connect(env=SOON)
     call = wire.ask("There?")
     token = call.token()
-    drafts.save(store, question_titled(store, "There?").id, Reply("typ"))
+    drafts.save(store, question_titled(store, "There?").id, Reply("typ"), Reply())
     assert "end your turn" not in (call := wire.ask(resume=token)).text()
     assert "end your turn" in wire.ask(resume=call.token()).text()
     question_titled(store, "There?", "unawaited")
@@ -162,13 +162,13 @@ def test_a_question_cut_and_repeated_five_times_is_one_entry(connect, store):
     wire = connect()
     call = wire.ask("Again?", predefined_options=["a"])
     question = question_titled(store, "Again?")
-    drafts.save(store, question.id, draft := Reply("a long reply", (0,)))
+    store.drafts.put(question.id, draft := Reply("a long reply", (0,)))
     for times in range(2, 7):
         wire.cancel(call)
         call = wire.ask("Again?", predefined_options=["a"])
-        until(lambda times=times: sum(each.times_asked for each in questions.listed(store)) == times)
-    assert [each.id for each in questions.listed(store)] == [question.id]
-    assert drafts.load(store, question.id) == draft
+        until(lambda times=times: sum(each.times_asked for each in store.questions.listed()) == times)
+    assert [each.id for each in store.questions.listed()] == [question.id]
+    assert store.drafts.get(question.id) == draft
     answers.answer(store, question.id, draft, "window")
     assert call.text().endswith("a long reply")
 
@@ -177,7 +177,7 @@ def test_a_question_cut_and_repeated_five_times_is_one_entry(connect, store):
 def test_an_answer_after_the_call_ended_is_kept_and_not_called_delivered(connect, store, ending):
     wire = connect()
     call = wire.ask("Going?")
-    drafts.save(store, question_titled(store, "Going?").id, Reply("half a th"))
+    store.drafts.put(question_titled(store, "Going?").id, Reply("half a th"))
     {
         "cancel": lambda: wire.cancel(call),
         "end of input": wire.process.stdin.close,
@@ -185,9 +185,9 @@ def test_an_answer_after_the_call_ended_is_kept_and_not_called_delivered(connect
         "kill": wire.process.kill,
     }[ending]()
     question = question_titled(store, "Going?", "unawaited")
-    assert drafts.load(store, question.id).text == "half a th"
+    assert store.drafts.get(question.id).text == "half a th"
     answers.answer(store, question.id, Reply("half a thought"), "window")
-    assert questions.get(store, question.id).status == "uncollected"
+    assert store.questions.get(question.id).status == "uncollected"
     if ending != "cancel":
         wire.process.wait(10)
 
@@ -220,7 +220,7 @@ def test_after_sleeping_past_the_timeout_the_answer_waits_for_the_resume(connect
     answers.answer(store, question.id, Reply("awake"), "window")
     wire.process.send_signal(signal.SIGCONT)
     assert call.text().startswith("[waiting]")
-    assert questions.get(store, question.id).status == "uncollected"
+    assert store.questions.get(question.id).status == "uncollected"
     assert wire.ask(resume=call.token()).text().endswith("awake")
 
 
@@ -249,7 +249,7 @@ def test_a_long_reply_comes_whole_in_parts(connect, store):
     calls = [wire.ask("Long?")]
     question = answer(store, "Long?", words)
     while "more follows" in calls[-1].text().partition("\n")[0]:
-        assert questions.get(store, question.id).status == "handing_over"
+        assert store.questions.get(question.id).status == "handing_over"
         calls.append(wire.ask(resume=calls[-1].token()))
     assert len(calls) > 2 and all(len(call.text().encode()) < 10_000 for call in calls)
     assert "".join(call.text().partition("\n")[2] for call in calls) == f"Text:\n{words}"
@@ -287,3 +287,8 @@ def test_a_locked_database_is_named_and_the_next_call_works(connect, store):
     call = wire.ask("After")
     answer(store, "After", "fine")
     assert call.text().endswith("fine")
+
+
+def test_half_an_emoji_in_a_message_is_shown(unseen, connect, store):
+    connect().ask("Cut \ud83d, whole 🔧, written \\ud83d")
+    assert question_titled(store, "Cut").title == "Cut \ufffd, whole 🔧, written \\ud83d"

@@ -10,20 +10,19 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.routing import Route
 
 from connectors.call_waiter import CallWaiter
 from connectors.completion_bridge import CompletionBridge
 from content.picture import Picture
-from inbox import agents, answers, processes, projects
-from inbox.agents import Agent
-from inbox.models import Reply
+from inbox import answers, processes, projects
+from inbox.models import Agent, Reply
 from settings import file
 from settings.errors import HandraiseError
-from web.errors import Failure, parse, read_body
+from web.errors import Failure
 
 _KEEP_ALIVE_SECONDS = 10
 
@@ -48,7 +47,7 @@ class _Message(BaseModel):
 
 
 class _Chat(BaseModel):
-    """Sampling parameters mean nothing to an agent, and are ignored."""
+    """A chat request. Sampling parameters mean nothing to an agent, and are ignored."""
 
     model: str
     messages: list[_Message] = Field(min_length=1)
@@ -59,36 +58,31 @@ class _Chat(BaseModel):
     response_format: dict[str, Any] | None = None
 
 
-_CHAT = TypeAdapter(_Chat)
-
-
 class Completions:
     def __init__(self, waiter: CallWaiter) -> None:
         self._store, self._bridge = waiter.store, CompletionBridge(waiter)
         self._waiting: set[asyncio.Task[str]] = set()
         self._started = int(time.time())
 
-    def routes(self) -> list[Route]:
-        return [
-            Route("/v1/models", self._list_models),
-            Route("/v1/models/{name:path}", self._get_model),
-            Route("/v1/chat/completions", self._complete, methods=["POST"]),
-        ]
+    def router(self) -> APIRouter:
+        router = APIRouter(prefix="/v1", dependencies=[Depends(_require_enabled)])
+        router.add_api_route("/models", self._list_models)
+        router.add_api_route("/models/{name:path}", self._get_model)
+        router.add_api_route("/chat/completions", self._complete, methods=["POST"])
+        return router
 
     def shut_down(self) -> None:
         for task in self._waiting:
             task.cancel()
 
-    async def _list_models(self, request: Request) -> Response:
+    async def _list_models(self) -> Response:
         return JSONResponse({"object": "list", "data": [self._model(name) for name in self._agents()]})
 
-    async def _get_model(self, request: Request) -> Response:
-        self._agent(request.path_params["name"])
-        return JSONResponse(self._model(request.path_params["name"]))
+    async def _get_model(self, name: str) -> Response:
+        self._agent(name)
+        return JSONResponse(self._model(name))
 
-    async def _complete(self, request: Request) -> Response:
-        _require_enabled()
-        chat = parse(_CHAT, await read_body(request))
+    async def _complete(self, request: Request, chat: _Chat) -> Response:
         _refuse_unsupported(chat)
         agent, words = self._agent(chat.model), await _words_of(chat)
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": chat.model}
@@ -136,10 +130,9 @@ class Completions:
         return task
 
     def _agents(self) -> dict[str, Agent]:
-        """By model name, such as `shop/codex-1`."""
-        _require_enabled()
+        """The live agents by model name, such as `shop/codex-1`."""
         processes.forget_dead(self._store)
-        named = [(_model_name(agent), agent) for agent in agents.connected(self._store)]
+        named = [(_model_name(agent), agent) for agent in self._store.agents.connected()]
         uses = Counter(name for name, _agent in named)  # two folders may have one name
         return {name if uses[name] == 1 else f"{name}-{agent.id[:6]}": agent for name, agent in named}
 
@@ -166,13 +159,13 @@ def _outcome(task: asyncio.Task[str]) -> str:
     return task.result()
 
 
-def _require_enabled() -> None:
+async def _require_enabled() -> None:
     if not file.current().openai.enabled:
         raise Failure(404, "disabled", "This endpoint is off. Turn it on: handraise config set openai.enabled true")
 
 
 def _refuse_unsupported(chat: _Chat) -> None:
-    """Ignoring these would give the script something else than it relies on."""
+    """Refuse the parameters on which a script would rely in vain."""
     has_format = (chat.response_format or {}).get("type", "text") != "text"
     used = {
         "n": chat.n not in (None, 1),

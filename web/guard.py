@@ -27,7 +27,10 @@ _HEADERS = {
 
 
 class Guard:
-    """The token is never a cookie: browsers send those to every port of a host, and along with others' requests."""
+    """Checks each request.
+
+    The token is never a cookie: browsers send those to every port of a host, and along with others' requests.
+    """
 
     def __init__(self, app: ASGIApp, token: str, wanted: ListenOptions) -> None:
         self._app, self._token = app, token.encode()
@@ -60,7 +63,7 @@ class Guard:
         return Failure(401, "invalid_api_key", _("The token is missing or wrong. Send `Authorization: Bearer TOKEN`."))
 
     def _is_ours(self, host: str) -> bool:
-        """On any port, since a tunnel may change it. DNS rebinding needs a name, so a bare address is safe."""
+        """Whether a Host names us, on any port. DNS rebinding needs a name, so a bare address is safe."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:

@@ -40,7 +40,7 @@ class ListenOptions:
             raise HandraiseError(message.format(host=self.host))
 
     def options(self) -> list[str]:
-        """As `handraise serve` takes them."""
+        """These options as `handraise serve` takes them."""
         options = [f"--host={self.host}", *(f"--allow-name={name}" for name in self.names)]
         return options + [f"--port={self.port}"] * (self.port is not None) + ["--allow-remote"] * self.allow_remote
 
@@ -59,7 +59,7 @@ def is_loopback(host: str) -> bool:
 def claim_port(
     store: Store, wanted: ListenOptions, token: str
 ) -> tuple[socket.socket, processes.Registration, web_registry.Server]:
-    """In one transaction, so that whoever sees the server also finds its port open."""
+    """Open the port and register, in one transaction, so that whoever sees the server finds its port open."""
     with store.write(sync=False):
         if other := web_registry.server(store):
             raise AlreadyServing(other)

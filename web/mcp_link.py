@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
 from typing import Any
 
 import anyio
@@ -15,8 +14,8 @@ from starlette.types import Message, Receive, Scope, Send
 import connectors.tool_call  # noqa: F401 - server.py imports it late, and the first call would pay for it
 import server
 from connectors.call_waiter import CallWaiter
-from connectors.link import Context
-from web.errors import MAX_BODY_BYTES
+from connectors.link import Context, Receipt
+from web.json_bodies import MAX_BODY_BYTES
 from web.mcp_sessions import Sessions
 
 _SESSION_SECONDS = 24 * 3600  # an agent may work for hours between calls, and few clients recover from a lost session
@@ -30,7 +29,7 @@ class _Exchange:
         self._receive, self._send = receive, send
         self.is_over = False
         self.call: anyio.CancelScope | None = None
-        self.report: Callable[[str], None] | None = None
+        self.receipt: Receipt | None = None
 
     async def receive(self) -> Message:
         message = await self._receive()
@@ -39,27 +38,26 @@ class _Exchange:
 
     async def send(self, message: Message) -> None:
         # Inside a JSON string the quotes would be escaped, so only the response itself holds these bytes.
-        if not (self.report and b'"result":' in message.get("body", b"")):
+        if not (self.receipt and b'"result":' in message.get("body", b"")):
             return await self._send(message)
         await self._send({**message, "more_body": True})
         rest = {"type": "http.response.body", "more_body": True}
         await self._send(rest)  # returns once a large result has drained
-        self._settle("the client has gone" if self.is_over else "")
+        if self.receipt and not self.is_over:
+            self.receipt.written()
+            self.receipt = None
         if not message.get("more_body"):
             await self._send(rest | {"more_body": False})
         return None
 
     def end(self) -> None:
-        """No stream is ever resumed, so a call whose connection has closed can deliver nothing."""
+        """End the call. No stream is ever resumed, so one whose connection has closed can deliver nothing."""
         self.is_over = True
-        self._settle("the connection closed")
+        if self.receipt:
+            self.receipt.unwritten("the connection closed")
+            self.receipt = None
         if self.call:
             self.call.cancel()
-
-    def _settle(self, failure: str) -> None:
-        report, self.report = self.report, None
-        if report:
-            report(failure)
 
 
 class HttpLink:
@@ -110,9 +108,9 @@ class HttpLink:
         assert context.request
         return str(context.request.headers.get(MCP_SESSION_ID_HEADER, ""))
 
-    def when_written(self, context: Context, report: Callable[[str], None]) -> None:
+    def when_written(self, context: Context, receipt: Receipt) -> None:
         exchange = _exchange(context)
-        exchange.report = report
+        exchange.receipt = receipt
         if exchange.is_over:
             exchange.end()
 

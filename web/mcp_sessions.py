@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from connectors.call_waiter import CallWaiter
-from inbox import agents
 from inbox.store import StoreError
 
 SILENT_SECONDS = 30 * 60  # for a client that keeps no stream open, and so leaves without a sign
@@ -51,14 +50,14 @@ class Sessions:
             self._sessions[session_id].conversations.add(str(thread))
 
     def forget_silent(self) -> None:
-        agents.forget_silent(
-            self._waiter.store, self._waiter.process.id, time.time() - SILENT_SECONDS, self._connected()
+        self._waiter.store.agents.forget_silent(
+            self._waiter.process.id, time.time() - SILENT_SECONDS, self._connected()
         )
 
     def _leave(self, session_id: str) -> None:
         gone = self._sessions.pop(session_id).conversations - self._connected()
         with contextlib.suppress(StoreError):  # `forget_silent` makes up for it
-            agents.forget(self._waiter.store, self._waiter.process.id, gone)
+            self._waiter.store.agents.forget(self._waiter.process.id, gone)
 
     def _connected(self) -> set[str]:
         return {name for session in self._sessions.values() if session.requests for name in session.conversations}

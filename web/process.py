@@ -8,12 +8,13 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from types import FrameType
 
 import uvicorn
 
 from connectors.call_waiter import CallWaiter
-from inbox import processes, web_registry
+from inbox import live, processes, web_registry
 from inbox.store import Store, StoreError
 from runtime import doorbell
 from settings import log as logs
@@ -57,6 +58,7 @@ class _Server(uvicorn.Server):
         while not self._signalled:
             ring = waiter.next_ring()
             with contextlib.suppress(StoreError):  # a lock or a full disk may pass
+                waiter.follow_database()
                 if waiter.process.asked_to_stop():
                     break
                 if time.monotonic() >= upkeep_at:
@@ -66,15 +68,14 @@ class _Server(uvicorn.Server):
                         needed_at = time.monotonic()
                     elif time.monotonic() - needed_at > UNNEEDED_SECONDS:
                         break
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(ring.wait(), UPKEEP_SECONDS)
+            await live.wait(ring, UPKEEP_SECONDS)
         await self._app.shut_down()
         self.should_exit = True
 
 
 def _is_needed(waiter: CallWaiter) -> bool:
     running = web_registry.server(waiter.store)
-    has_agents = waiter.store.value("SELECT 1 FROM agents WHERE process = ?", [waiter.process.id])
+    has_agents = waiter.store.agents.any_on(waiter.process.id)
     is_wanted = running and (running.pages or not running.on_demand)
     return bool(is_wanted or has_agents or processes.running(waiter.store, "server"))
 
@@ -91,6 +92,7 @@ def run(wanted: listening.ListenOptions, report: Callable[[Store, web_registry.S
 
     async def serve(listener: socket.socket, own: processes.Registration, running: web_registry.Server) -> None:
         app = App(CallWaiter(store, own), secret, wanted)
+        app.waiter.on_reopened = lambda: web_registry.announce(store, replace(running, pages=app.events.pages))
         log.info("serving at %s", running.url)
         try:
             async with app.mcp.manager.run():

@@ -1,12 +1,13 @@
 // The reply box: text, comments and images of one draft, and the buttons that send it.
+import { call } from "./api.js";
 import { canned } from "./canned.js";
-import { attempt, button, el, isMac, redrawing, toast } from "./dom.js";
+import { attempt, button, el, isMac, redrawing, setText, toast } from "./dom.js";
 import { _ } from "./i18n.js";
 import { thumbnail } from "./pictures.js";
 
 const GUARD_MS = 300; // a key or a click that was meant for what was here before must not send
 
-/** `setActions` names what the buttons do now: `{label, placeholder, send(reply), done(reply)}`. */
+/** `setActions` names what the buttons do now: `{item, take(action, reply), onSent}`. */
 export function composer(draft, signal, onChange = () => {}) {
   let actions, isSending, guard;
 
@@ -14,26 +15,37 @@ export function composer(draft, signal, onChange = () => {}) {
   const [comments, pictures, state, sendLabel] = [el(".comments"), el(".pictures"), el("span.state"), el("span")];
   const picker = el("input", { type: "file", accept: "image/*", multiple: true, hidden: true });
   const send = button("primary.send", [sendLabel, el("kbd", isMac ? "⌘↵" : "Ctrl+Enter")], () => submit("send"));
-  const done = button("plain", _("Done"), () => submit("done"), { title: _("Tell the agent to end its turn") });
+  const done = button("plain", _("End turn"), () => submit("done"), { title: _("Tell the agent to end its turn") });
   const attach = button("quiet.attach", _("Attach"), () => picker.click());
   const shortcuts = canned(box, async (text, { send, replace }) => {
-    const wasEmpty = draft.isEmpty;
+    if (send && (isSending || guard)) return;
+    if (send && (await sending(() => sendAlone(text)).catch(unlessOffline))) return;
     draft.edit({ text: replace || !box.value.trim() ? text : box.value.trimEnd() + "\n" + text });
     focus();
-    if (send && wasEmpty) await submit("send");
   });
+  const unlessOffline = (error) => (error.code === "offline" ? toast(error.message, "problem") : Promise.reject(error));
+
+  async function sendAlone(text) {
+    await draft.flush();
+    return call("POST", "quick-reply", { target: draft.target, action: actions.item.send, text });
+  }
 
   async function submit(kind) {
-    const action = actions?.[kind];
-    if (!action || isSending || guard || (kind === "send" && draft.isEmpty)) return;
+    const action = kind === "done" ? "end_turn" : actions?.item.send;
+    if (!actions?.item.actions[action] || isSending || guard || (kind === "send" && draft.isEmpty)) return;
+    await sending(() => draft.send((reply) => actions.take(action, reply)));
+  }
+
+  async function sending(work) {
     isSending = box.readOnly = true;
     try {
       await shortcuts.settled();
-      await draft.send(action);
+      const outcome = await work();
+      if (outcome) actions.onSent?.();
+      return outcome;
     } finally {
       isSending = box.readOnly = false;
     }
-    actions.onSent?.();
   }
 
   const without = (name, index) => draft.edit({ [name]: draft.value[name].toSpliced(index, 1) });
@@ -53,10 +65,10 @@ export function composer(draft, signal, onChange = () => {}) {
 
   function sync() {
     const { text, images } = draft.value;
-    if (box.value !== text) box.value = text;
+    setText(box, text);
     drawComments(draft.value.comments.map(({ place, quote }) => [place, quote]));
     comments.querySelectorAll("textarea").forEach((field, index) => {
-      if (field.value !== draft.value.comments[index].text) field.value = draft.value.comments[index].text;
+      setText(field, draft.value.comments[index].text);
     });
     drawPictures(
       images,
@@ -131,11 +143,12 @@ export function composer(draft, signal, onChange = () => {}) {
     focus,
     setPreferences: shortcuts.update,
     setActions(given) {
-      if (given.label !== actions?.label) startGuard();
+      const { item } = given;
+      if (item.send !== actions?.item.send) startGuard();
       actions = given;
-      sendLabel.textContent = given.label;
-      box.placeholder = given.placeholder;
-      done.hidden = !given.done;
+      sendLabel.textContent = item.actions[item.send];
+      box.placeholder = item.placeholder;
+      done.hidden = !item.actions.end_turn;
     },
     addComment(comment) {
       draft.edit({ comments: [...draft.value.comments, comment] });

@@ -17,6 +17,19 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
 }
 
+/** Changes only the part of a field that differs, so that the caret stays with its words. */
+export function setText(field, text) {
+  const old = field.value;
+  if (old === text) return;
+  const shared = Math.min(old.length, text.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && old[head] === text[head]) head++;
+  while (tail < shared - head && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  const wasAtEnd = field.selectionStart === old.length;
+  field.setRangeText(text.slice(head, text.length - tail), head, old.length - tail, "preserve");
+  if (wasAtEnd) field.setSelectionRange(text.length, text.length);
+}
+
 export function rendered(html) {
   return el("template", { innerHTML: html }).content;
 }

@@ -19,11 +19,15 @@ export function draftOf(target, askedAt) {
   return known.get(key);
 }
 
-/** Now that the server answers, hand it whatever was written while it did not. */
+/** Now that the server answers, hand it whatever was written while it did not, in this tab or another. */
 export function catchUp(rows) {
-  for (const row of rows) if (keyOf(row.target, row.asked_at) in localStorage) draftOf(row.target, row.asked_at);
+  for (const row of rows) if (leftOver(keyOf(row.target, row.asked_at)).length) draftOf(row.target, row.asked_at);
   for (const draft of known.values()) draft.retry();
 }
+
+// Each writer has a record of its own. The server applies a save once, so any tab may send any of them.
+const leftOver = (key) => Object.keys(localStorage).filter((name) => name.startsWith(key));
+const newWriter = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 addEventListener("beforeunload", (event) => {
   if ([...known.values()].some((draft) => draft.uploads.length || !draft.isKept)) event.preventDefault();
@@ -37,17 +41,14 @@ class Draft {
   stamp = 0; // changes whenever a copy that is being fetched may be out of date
   onchange = () => {};
   onrefused = () => {};
-  #base = EMPTY; // what the server held when we last heard
+  #base = EMPTY; // the server's copy from which this writer started
+  #writer = newWriter();
+  #sequence = 0;
   #unsaved = false;
-  #writtenHere = false;
   #timer;
 
   constructor(target, key) {
     Object.assign(this, { target, key });
-    if (key in localStorage) {
-      [this.value, this.#base] = JSON.parse(localStorage[key]);
-      this.#unsaved = this.#writtenHere = true;
-    }
   }
 
   get isEmpty() {
@@ -58,7 +59,8 @@ class Draft {
 
   edit(changes) {
     this.value = { ...this.value, ...changes };
-    this.#unsaved = this.#writtenHere = true;
+    this.#unsaved = true;
+    this.#sequence++;
     this.#changed();
     this.#timer ??= setTimeout(() => {
       this.#timer = null;
@@ -74,23 +76,20 @@ class Draft {
 
   retry() {
     if (this.uploads.length) this.#upload();
-    if (this.#unsaved && !this.#timer) this.#save();
+    if ((this.#unsaved || leftOver(this.key).length) && !this.#timer) this.#save();
   }
 
-  /** The server's copy, fetched when our stamp was `stamp`. `answer` is the words of the question's answer. */
-  offer(stored, stamp, answer) {
-    if (this.#unsaved) return this.retry();
-    if (stamp !== this.stamp || same(stored, this.value)) return;
-    this.#base = stored;
-    // Another surface answered, which empties the shared draft. What was written here and did not go out stays.
-    if (same(stored, EMPTY) && answer && this.#writtenHere && !answer.includes(this.value.text.trim())) {
-      this.edit({});
-      this.#writtenHere = false; // once: if the person then clears it elsewhere, they mean it
-      return;
-    }
-    this.value = stored;
-    this.#writtenHere = false;
+  /** The server's copy, fetched when our stamp was `stamp`. */
+  offer(stored, stamp) {
+    this.retry();
+    if (this.#unsaved || stamp !== this.stamp || same(stored, this.value)) return;
+    this.#startFrom(stored);
     this.onchange();
+  }
+
+  #startFrom(stored) {
+    this.value = this.#base = stored;
+    this.#writer = newWriter();
   }
 
   /** Wait until the server has all of it. */
@@ -104,37 +103,56 @@ class Draft {
     if (this.value !== seen) throw new Error(_("The draft has changed meanwhile. Check it, and send again."));
   }
 
-  /** `deliver` gets the reply. Once it has succeeded, the draft is empty. */
+  /** `deliver` gets the reply. The server takes it out of the draft, and `offer` brings what is left. */
   async send(deliver) {
     await this.flush();
     const sent = this.value;
-    await deliver(sent);
-    this.#base = EMPTY;
-    if (this.value === sent) this.value = EMPTY;
+    const outcome = await deliver(sent);
+    if (this.value === sent) this.#startFrom(EMPTY);
     this.#changed();
+    return outcome;
+  }
+
+  get #record() {
+    return { target: this.target, draft: this.value, base: this.#base, writer: this.#writer, sequence: this.#sequence };
   }
 
   #changed() {
     this.stamp++;
     try {
       this.isKept = true;
-      if (this.#unsaved) localStorage[this.key] = JSON.stringify([this.value, this.#base]);
-      else delete localStorage[this.key];
+      if (this.#unsaved) localStorage[this.key + this.#writer] = JSON.stringify(this.#record);
+      else delete localStorage[this.key + this.#writer];
     } catch {
       this.isKept = false; // the browser's storage is full
     }
     this.onchange();
   }
 
+  async #saveLeftOvers() {
+    for (const name of leftOver(this.key)) {
+      const record = localStorage[name];
+      if (name === this.key + this.#writer || !record) continue;
+      const kept = JSON.parse(record);
+      const save = Array.isArray(kept) ? { target: this.target, draft: kept[0], base: kept[1] } : kept; // from 0.1.0
+      const { stamp } = this;
+      const stored = await call("PUT", "draft", save);
+      if (localStorage[name] === record) delete localStorage[name];
+      if (!this.#unsaved && stamp === this.stamp) this.#startFrom(stored);
+    }
+  }
+
   #save = serialised(async () => {
-    if (!this.#unsaved) return;
-    const draft = this.value;
     try {
-      const stored = await call("PUT", "draft", { target: this.target, draft, base: this.#base });
+      if (this.#unsaved) {
+        const record = this.#record;
+        const stored = await call("PUT", "draft", record);
+        this.#unsaved = this.#sequence !== record.sequence;
+        this.#changed();
+        if (!this.#unsaved && !same(stored, this.value)) this.#startFrom(stored);
+      }
+      await this.#saveLeftOvers();
       this.failure = null;
-      this.#unsaved = this.value !== draft;
-      this.#base = this.#unsaved ? draft : stored;
-      if (!this.#unsaved && !same(stored, draft)) this.value = stored;
     } catch (error) {
       this.failure = error;
     }

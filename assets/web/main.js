@@ -88,7 +88,7 @@ async function refresh() {
 
 function onSnapshot(next) {
   const [before, waiting] = [snapshot, waitingIn(next)];
-  const arrived = before ? waiting.filter((row) => !waitingIn(before).some((old) => old.target === row.target)) : [];
+  const arrived = before ? waiting.filter((row) => !waitingIn(before).some((old) => old.arrival === row.arrival)) : [];
   snapshot = next;
   newcomer = arrived[0] ?? newcomer;
   applyPreferences(next.preferences);

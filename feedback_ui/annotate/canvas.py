@@ -194,7 +194,7 @@ class Canvas(View):
             self._words.setGeometry(round(corner.x()), round(corner.y()), width, height)
 
     def _point(self, event: QMouseEvent) -> QPointF:
-        """In the image. The pointer stops one pixel short of a screen's far edges, so that counts as the edge."""
+        """Map a pointer position into the image. It stops one pixel short of a screen's far edges, which counts."""
         point, size = self.to_image(event.position()), self.image_size
         near = 1.01 / self.zoom
         x = size.width() if point.x() >= size.width() - near else max(0, point.x())

@@ -45,7 +45,7 @@ def edit_new(parent: QWidget, name: str, image: Image.Image, done: Callable[[Job
 
 
 class Editor(QDialog):
-    """Modal, so that a picture cannot be sent while it is being redacted. Closing it in any way keeps the marks."""
+    """The annotation dialog. It is modal, so that nothing is sent meanwhile. Closing it in any way keeps the marks."""
 
     marked = Signal(object, str)  # the marks, and the name of the original that they lie on
     closed = Signal()

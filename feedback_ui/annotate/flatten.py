@@ -35,7 +35,10 @@ def drawn(picture: Picture) -> Picture:
 
 
 def annotated(name: str, image: Image.Image, marks: Marks, original: str = "") -> Picture:
-    """Marks are painted before scaling, so that no filter can carry a redacted pixel out of its rectangle."""
+    """Paint the marks into an image, and store it.
+
+    Marks are painted before scaling, so that no filter can carry a redacted pixel out of its rectangle.
+    """
     frame = frame_of(marks, QSize(*image.size))
     comments = tuple(_comment(pin, frame) for pin in pins_of(marks))
     files = images.store(_painted(image, marks, frame))
@@ -43,14 +46,14 @@ def annotated(name: str, image: Image.Image, marks: Marks, original: str = "") -
 
 
 def region(name: str, screen: Image.Image, marks: Marks) -> Picture:
-    """Like `annotated`, but what lies outside the crop is not stored at all."""
+    """Store the cropped part of a screen with its marks. What lies outside is not stored at all."""
     frame = frame_of(marks, QSize(*screen.size))
     inside = tuple(mark.moved(-QPointF(frame.topLeft())) for mark in uncropped(marks))
     return annotated(name, _cut(screen, frame), inside)
 
 
 def _comment(pin: Mark, frame: QRect) -> str:
-    """For the agent, so not translated."""
+    """A pin's comment for the agent, which is not translated."""
     if pin.points and not QRectF(frame).contains(pin.start):
         return f"(outside the cropped image) {pin.text}"
     return pin.text

@@ -63,7 +63,7 @@ def swapped(marks: Marks, index: int, *instead: Mark) -> Marks:
 
 
 def pins_of(marks: Marks) -> list[Mark]:
-    """In the order of their numbers."""
+    """The pins, in the order of their numbers."""
     return [mark for mark in marks if mark.kind == "pin"]
 
 

@@ -42,7 +42,7 @@ class AnnotationModel(QObject):
         return 0 <= self._now + steps < len(self._history)
 
     def step(self, steps: int) -> None:
-        """-1 undoes, 1 redoes."""
+        """Undo with -1, or redo with 1."""
         self.changing.emit()
         if self.can_step(steps):
             self._now += steps

@@ -22,22 +22,18 @@ from settings.i18n import _
 HIDING_MS = 250  # no system tells when a window's fade has ended, or when those under it have repainted
 
 
-def capture(window: QWidget, done: Callable[[Job | None, str], None]) -> None:
-    """`done` is called once: with the job, with None for a cancel, or with None and a hint for a failure."""
+def capture(window: QWidget, done: Callable[[Job | None], None], failed: Callable[[str], None]) -> None:
+    """Let the person capture a region. Then `done` gets its job, or None for a cancel; or `failed` gets the cause."""
     if sys.platform == "darwin":
-        try:
-            macos.prepare()
-        except CaptureError as error:
-            done(None, str(error))
-            return
-    _Capture(window, done).start()
+        macos.prepare()
+    _Capture(window, done, failed).start()
 
 
 class _Capture(QObject):
-    def __init__(self, window: QWidget, done: Callable[[Job | None, str], None]) -> None:
+    def __init__(self, window: QWidget, done: Callable[[Job | None], None], failed: Callable[[str], None]) -> None:
         super().__init__(window)
         self._window, self._position = window.window(), window.window().pos()
-        self._done: Callable[[Job | None, str], None] | None = done
+        self._done, self._failed, self._has_ended = done, failed, False
         self._hidden: list[QWidget] = []
         self._places: list[Place] = []
         self._picker: Picker | None = None
@@ -51,7 +47,7 @@ class _Capture(QObject):
         QTimer.singleShot(max(0, file.current().images.capture_delay * 1000 - HIDING_MS), self, self._shoot)
 
     def _shoot(self) -> None:
-        """The shot is taken when our window has faded. The overlays are built meanwhile."""
+        """Take the shot once our window has faded, and build the overlays meanwhile."""
         screens, moment = QGuiApplication.screens(), time.monotonic() + HIDING_MS / 1000
         self._places = [Place(screen.geometry(), screen.devicePixelRatio()) for screen in screens]
         # Under XWayland too: there, X shows only the windows of other X programs.
@@ -87,7 +83,7 @@ class _Capture(QObject):
         denial = str(CaptureError(_("The desktop refused the screenshot.")))
         request = portal.Request(self, interactive=interactive)
         request.taken.connect(lambda uri: in_background(self, lambda: collect(uri), self._use_portal_shot, self._fail))
-        request.cancelled.connect(lambda: self._finish(None, "" if interactive else denial))
+        request.cancelled.connect(lambda: self._finish(None) if interactive else self._fail(denial))
         request.refused.connect(refused)
         request.unavailable.connect(unavailable)
         request.send()
@@ -111,12 +107,15 @@ class _Capture(QObject):
         self._window.raise_()
         self._window.activateWindow()
 
-    def _fail(self, hint: str) -> None:
-        self._finish(None, hint)
+    def _fail(self, cause: str) -> None:
+        self._end(lambda: self._failed(cause))
 
-    def _finish(self, job: Job | None, hint: str = "") -> None:
-        done, self._done = self._done, None
-        if done:
+    def _finish(self, job: Job | None) -> None:
+        self._end(lambda: self._done(job))
+
+    def _end(self, report: Callable[[], None]) -> None:
+        if not self._has_ended:
+            self._has_ended = True
             self._bring_back()
             self.deleteLater()
-            done(job, hint)
+            report()

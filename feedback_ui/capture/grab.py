@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 
 def grab(places: list[Place], moment: float) -> list[QImage]:
-    """On X11, Windows and macOS, once `time.monotonic()` has reached `moment`."""
+    """Grab the screens once `time.monotonic()` has reached `moment`, on X11, Windows or macOS."""
     try:
         with mss.MSS() as camera:
             monitors = [_monitor(place, camera.monitors) for place in places]

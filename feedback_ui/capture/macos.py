@@ -7,7 +7,10 @@ from settings.i18n import _
 
 
 def prepare() -> None:
-    """Without the permission, a capture succeeds and shows only the wallpaper."""
+    """Ask for the permission to record the screen.
+
+    Without the permission, a capture succeeds and shows only the wallpaper.
+    """
     from mss import darwin
 
     graphics = ctypes.CDLL("/System/Library/Frameworks/CoreGraphics.framework/CoreGraphics")

@@ -74,7 +74,7 @@ class DocumentBuilder:
         return theme.size + self.zoom
 
     def gap(self, ems: float) -> None:
-        """At least this much room before the next block."""
+        """Leave at least this much room before the next block."""
         self._gap = max(self._gap, round(ems * self.em))
 
     def take_gap(self) -> float:

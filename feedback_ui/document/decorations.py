@@ -15,7 +15,10 @@ LEFT, RIGHT = 20, 10  # the scroll bar makes up the difference
 def paint(
     painter: QPainter, builder: DocumentBuilder, first: QTextBlock, view: QRectF, copied: Box | None
 ) -> list[tuple[QRectF, Box]]:
-    """`view` is the visible part of the document, from block `first`. Returns where the Copy buttons are."""
+    """Paint the frames, bars and rules behind the text.
+
+    `view` is the visible part of the document, from block `first`. Returns where the Copy buttons are.
+    """
     layout, right = builder.document.documentLayout(), view.width() - RIGHT
     visible: list[tuple[int, QRectF, Decor]] = []
     block = first.previous() if first.previous().isValid() else first

@@ -16,9 +16,8 @@ from feedback_ui.document.writing import Place, Steps, write_markdown, write_pla
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, column, row
 from feedback_ui.widgets.text import LineField
-from inbox import history, overview, projects
-from inbox.history import Exchange, Scope
-from inbox.models import Question
+from inbox import history, projects, wording
+from inbox.models import Exchange, Question, Scope
 from inbox.store import Store
 from settings.i18n import _
 
@@ -45,7 +44,7 @@ class HistoryPage(QWidget):
         self.search.textEdited.connect(lambda: self._typing.start())
 
     def show_project(self, project: str | None, words: str = "") -> None:
-        """None stands for all projects."""
+        """Show a project's history, or with None that of all."""
         self._project = project or ""
         self._folder.setVisible(bool(project))
         self.search.setText(words)
@@ -133,7 +132,7 @@ class HistoryPage(QWidget):
 
     def _write_exchange(self, builder: DocumentBuilder, exchange: Exchange) -> Steps:
         question, message = exchange.question, exchange.request.message
-        facts = [overview.clock(question.asked_at), question.client]
+        facts = [wording.clock(question.asked_at), question.client]
         if self._scope.projects is None:
             facts.insert(1, projects.name(question.project))
         self._starts.append((builder.block(), question))

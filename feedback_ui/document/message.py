@@ -6,7 +6,7 @@ from markdown_it.token import Token
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent
 
-from content import files, markdown
+from content import markdown
 from content.files import Shown
 from feedback_ui.document.builder import DocumentBuilder, Style
 from feedback_ui.document.replies import write_outcome
@@ -15,8 +15,8 @@ from feedback_ui.document.writing import Place, Steps, write_code, write_markdow
 from feedback_ui.tasks import in_background
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import Menu
-from inbox.history import Exchange
-from inbox.models import Comment, Reply
+from inbox import files
+from inbox.models import Comment, Exchange, Reply
 from settings.i18n import _, ngettext
 
 # A longer message is parsed on a thread, while its beginning is shown.
@@ -44,7 +44,7 @@ class MessageView(DocumentView):
         self.followed.connect(lambda kind, target: self.toggle_file(int(target)) if kind == "file" else None)
 
     def show_exchange(self, exchange: Exchange, preface: str = "") -> None:
-        """`preface` is a link to the earlier exchanges."""
+        """Show a question with what came of it. `preface` is a link to the earlier exchanges."""
         before, self.exchange, self._preface = self.exchange, replace(exchange, draft=Reply()), preface
         is_same = before is not None and (before.question.id, before.request) == (
             exchange.question.id,
@@ -78,9 +78,7 @@ class MessageView(DocumentView):
         def load() -> tuple[Shown, QImage | None]:
             from feedback_ui import pixels
 
-            if exchange.question.remote:
-                return Shown(_("This agent may be on another machine, so its files are not read.")), None
-            shown = files.load(exchange.question.project, exchange.request.files[index])
+            shown = files.load(exchange.question, exchange.request, index)
             return shown, pixels.load_scaled(shown.picture, width, 8 * width) if shown.picture else None
 
         def show(loaded: tuple[Shown, QImage | None]) -> None:

@@ -5,9 +5,8 @@ from PySide6.QtGui import QImageReader
 from content.picture import Picture
 from feedback_ui.document.builder import DocumentBuilder, Style
 from feedback_ui.document.writing import Place, Steps, write_plain
-from inbox import overview
-from inbox.history import Exchange
-from inbox.models import MACHINES, Reply, Request
+from inbox import wording
+from inbox.models import Exchange, Reply, Request
 from settings.i18n import _
 
 _THUMBNAIL_HEIGHT = 72
@@ -17,15 +16,17 @@ def write_outcome(builder: DocumentBuilder, exchange: Exchange, longest: int | N
     """The notes that went with the call, the answer, and what was written but never sent."""
     question = exchange.question
     for note in exchange.notes:
-        heading = _("Note from {who}").format(who=_(overview.AUTHORS[note.by]))
+        heading = _("Note from {who}").format(who=wording.author(note.by))
         yield from _write_reply(
-            builder, heading, "warning" if note.by in MACHINES else "accent", Request(""), note.reply, longest
+            builder, heading, "accent" if note.by_person else "warning", Request(""), note.reply, longest
         )
     if exchange.reply is not None:
         verbs = {"done": _("Turn ended by {who}"), "dismissed": _("Dismissed by {who}")}
-        heading = verbs.get(question.outcome or "", _("Answered by {who}")).format(who=overview.author(question))
-        heading += f"  ·  {overview.clock(question.answered_at or 0)}"
-        colour = "warning" if question.answered_by in MACHINES else "accent"
+        heading = verbs.get(question.outcome or "", _("Answered by {who}")).format(
+            who=wording.author(question.answered_by)
+        )
+        heading += f"  ·  {wording.clock(question.answered_at or 0)}"
+        colour = "accent" if question.by_person else "warning"
         yield from _write_reply(builder, heading, colour, exchange.request, exchange.reply, longest)
     if not exchange.draft.is_empty:
         yield from _write_reply(builder, _("Draft, not sent"), "border", exchange.request, exchange.draft, longest)

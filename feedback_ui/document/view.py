@@ -193,7 +193,7 @@ class DocumentView(QTextBrowser):
         self.setExtraSelections([each for _texts, found in self._marks.values() for each in found])
 
     def _show_overflow(self) -> None:
-        """A line marks where text runs on out of sight."""
+        """Draw a line where text runs on out of sight."""
         overflows = self.verticalScrollBar().maximum() > 0
         self.verticalScrollBar().setEnabled(overflows)
         self._edge.setGeometry(0, self.height() - 1, self.width(), 1)
@@ -275,4 +275,4 @@ class DocumentView(QTextBrowser):
         menu.popup(event.globalPos())
 
     def loadResource(self, kind: int, name: QUrl | str) -> None:
-        """Nothing is ever loaded: a builder's images are put there beforehand."""
+        """Load nothing: a builder's images are put there beforehand."""

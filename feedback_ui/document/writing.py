@@ -170,7 +170,7 @@ def write_plain(builder: DocumentBuilder, text: str, place: Place = TOP) -> Step
 
 
 def write_code(builder: DocumentBuilder, code: Code, place: Place = TOP, path: str = "") -> Steps:
-    """With the `path` of a file, the lines are numbered and can be commented on by number."""
+    """Write a code block. With the `path` of a file, the lines are numbered and can be commented on by number."""
     box = Box(0, 0, place.left, code.source, code.label or path)
     builder.gap(0.95)
     box.first = box.last = builder.block(place.left + BOX_PADDING, Decor(box, bars=place.bars), right=5 * builder.em)

@@ -52,7 +52,7 @@ def declaration(key: Key) -> "dataclasses.Field[Any]":
 
 
 def control(key: Key, put: Callable[[Key, Callable[[], Any]], None]) -> Control:
-    """`put` gets the key and a way to read the new value, which may refuse."""
+    """Make the widget for one setting. `put` gets the key and a way to read the new value, which may refuse."""
     field = declaration(key)
     about = _(field.metadata["about"])
     if field.type is bool:

@@ -60,7 +60,7 @@ class SettingsDialog(QDialog):
             each.reload()
         for editor in self.lists.values():
             editor.reload()
-        self.problem.say("\n".join(file.load().problems[:3]), "danger")
+        self.problem.say("\n".join(problem.text for problem in file.load().problems[:3]), "danger")
 
     def done(self, result: int) -> None:
         self.contents.setFocus()  # a field saves when it loses the focus

@@ -4,14 +4,17 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from content.picture import Picture
+from feedback_ui.reply.attachments import Attachments, Job
 from feedback_ui.reply.choices import Choices
 from feedback_ui.reply.composer import Composer
-from feedback_ui.reply.draft_saver import DraftSaver, Job
+from feedback_ui.reply.draft_saver import DraftSaver
 from feedback_ui.reply.queue import NoteQueue
 from feedback_ui.reply.quick_replies import QuickReplies
 from feedback_ui.supervision.bar import SupervisionBar
@@ -20,9 +23,9 @@ from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import native_keys
 from feedback_ui.widgets.layout import Rows, column
 from feedback_ui.widgets.text import is_composing
-from inbox import answers, notes, overview, questions, quick_replies, results
-from inbox.drafts import Target
-from inbox.models import Outcome, Question, Reply, Request, Status
+from inbox import actions, quick_replies, results, views
+from inbox.actions import Action
+from inbox.models import Question, Reply, Request, Target
 from inbox.store import Store
 from settings.errors import HandraiseError
 from settings.i18n import _
@@ -45,17 +48,20 @@ class ReplyArea(QWidget):
         self._images: tuple[Picture, ...] = ()
         self._is_restoring = False
         self._armed_at = 0.0
-        self._when_prepared: Outcome | None = None
+        self._when_prepared: Action | None = None
+        self._base = Reply()  # the words on show, as the saver last heard of them
+        self.item = views.item(store, "", None)
         self.saver = DraftSaver(store, self)
+        self.attachments = Attachments(self.saver)
         self.queue, self.choices, self.composer, self.quick_replies = (
             NoteQueue(store),
             Choices(),
             Composer(store),
             QuickReplies(store),
         )
-        self.standing, self.size_note, self.problem = Banner(), Banner(), Banner()
+        self.status, self.size_note, self.problem = Banner(), Banner(), Banner()
         self.supervision, self._notices = SupervisionBar(store), Rows()
-        for banner in (self.problem, self.size_note, self.standing):
+        for banner in (self.problem, self.size_note, self.status):
             self._notices.rows.addWidget(banner)
         self.reshaped.connect(self._notices.settle)
         self.supervision.reshaped.connect(self.reshaped)
@@ -71,24 +77,30 @@ class ReplyArea(QWidget):
         for reshaped in (composer.box.resized, composer.comments.changed):
             reshaped.connect(self.reshaped)
         composer.send.clicked.connect(lambda: self.send())
-        composer.done.clicked.connect(lambda: self.send("done"))
+        composer.done.clicked.connect(lambda: self.send("end_turn"))
         composer.attached.connect(self._attach)
         composer.complained.connect(self.complain)
         composer.thumbnails.removed.connect(self._detach)
         composer.thumbnails.opened.connect(self._annotate)
         self.quick_replies.chosen.connect(self._use_quick_reply)
         self.queue.rescued.connect(self._rescue)
-        self.saver.images_changed.connect(self._on_images_changed)
+        self.attachments.changed.connect(self._on_images_changed)
+        self.attachments.failed.connect(self.complain)
         self.saver.failed.connect(self.complain)
         self.saver.recovered.connect(lambda: self.complain(""))
 
     def reply(self) -> Reply:
-        return Reply(self.composer.box.text(), *self.choices.read(), self.composer.comments.read(), self._images)
+        return replace(self._words(), images=self._images)
 
     @property
     def is_writing(self) -> bool:
-        is_busy = self.saver.preparing or self.composer.is_capturing or is_composing()
-        return self.target is not None and (bool(is_busy) or not self.reply().is_empty)
+        is_busy = self.attachments.is_busy() or self.composer.is_capturing or is_composing()
+        return self.target is not None and (is_busy or not self.reply().is_empty)
+
+    @property
+    def is_saving(self) -> bool:
+        """Whether something exists only in this process."""
+        return bool(self.saver.unsaved) or self.attachments.is_busy()
 
     @property
     def is_armed(self) -> bool:
@@ -98,77 +110,56 @@ class ReplyArea(QWidget):
         self._armed_at = time.monotonic() + GUARD_SECONDS
 
     def present(self, target: Target | None, project: str, question: Question | None, request: Request) -> None:
-        draft = Reply() if target is None else self.saver.draft(target)
         self.target, self.question, self._when_prepared = target, question, None
         self.composer.project = project
-        self.show_choices(question, request, draft)
-        self._restore(draft)
+        self.show_choices(question, request)
+        self.composer.box.moveCursor(QTextCursor.MoveOperation.End)
         self.composer.box.document().clearUndoRedoStacks()  # or Undo would bring in another question's words
         if not self.saver.unsaved:
             self.problem.say("")
         self.guard()
-        self._show_standing(question)
-        if target is not None and draft.images:
-            self.saver.draw_marks(target)
+        self._show_item(question)
+        if target is not None and self._images:
+            self.attachments.draw_marks(target)
 
-    def show_choices(self, question: Question | None, request: Request, draft: Reply) -> None:
-        """A finished question has them only for as long as its draft does."""
-        self._request = request
-        self.choices.present(
-            request if question and (question.status.is_open or draft.ticked or draft.choices) else None
-        )
-        self.choices.restore(draft.ticked, draft.choices)
-        self.reshaped.emit()
+    def show_choices(self, question: Question | None, request: Request) -> None:
+        """Show the options with the draft. A finished question has them only for as long as its draft does."""
+        self._request, draft = request, Reply() if self.target is None else self.saver.draft(self.target)
+        has_choices = question and (question.status.is_open or draft.ticked or draft.choices)
+        self.choices.present(request if has_choices else None)
+        self._restore(draft)
 
     def refresh(self, question: Question | None) -> None:
         """Follow what other processes did to the question, and to its draft."""
-        self._show_standing(question)
-        if self.target is None or self.target in self.saver.unsaved or is_composing():
+        self._show_item(question)
+        if self.target is None or self.saver.unsaved or is_composing():
             return
-        stored, shown = self.saver.draft(self.target), self.reply()
-        if stored == shown:
-            return
-        answer = questions.reply_of(self._store, question.id) if question and stored.is_empty else None
-        if answer is not None and replace(answer, appended=()) != shown.sealed() and not shown.is_empty:
-            self.saver.keep(self.target, shown)  # another surface answered first, with something else
-        else:
+        if (stored := self.saver.draft(self.target)) != self.reply():
             self._restore(stored)
 
-    def send(self, outcome: Outcome = "answered") -> None:
-        target, question = self.target, self.question
-        is_open = question is not None and question.status.is_open
-        if target is None or not self.is_armed or is_composing() or (outcome == "done" and not is_open):
+    def send(self, action: Action | None = None) -> None:
+        """Send the reply with that action, or with the main button's."""
+        target, action = self.target, action or self.item.send
+        if target is None or action not in self.item.actions or not self.is_armed or is_composing():
             return
-        self.saver.draw_marks(target)
-        if self.saver.is_preparing(target):
-            self._when_prepared = outcome
-            return
-        reply = self.reply()
-        if reply.is_empty and outcome == "answered":
-            return
-        with self.reporting():
-            reply = replace(reply, appended=quick_replies.appended_lines(self._store))
-            if question is None:
-                notes.queue(self._store, str(target), reply, "window")
-            elif is_open and (question.status is Status.WAITING or outcome == "done" or not question.project):
-                answers.answer(self._store, question.id, reply, "window", outcome)
-            else:
-                notes.queue_answer(self._store, question.id, reply)
-            self.saver.forget(target)
-            self._restore(Reply())
-            self.problem.say("")
-            self.sent.emit(target)
+        self.attachments.draw_marks(target)
+        if self.attachments.is_busy(target):
+            self._when_prepared = action
+        elif (action == "end_turn" or not self.reply().is_empty) and self.saver.flush():
+            with self.reporting():
+                actions.take(self._store, target, action, "window", self.reply())
+                self._after_sending(target)
 
     def dismiss(self) -> bool:
-        if self.question and self.question.status.is_open and self.is_armed and self.saver.flush():
+        if self.target is not None and "dismiss" in self.item.actions and self.is_armed and self.saver.flush():
             with self.reporting():
-                answers.dismiss(self._store, self.question.id, "window")
+                actions.take(self._store, self.target, "dismiss", "window")
                 self.sent.emit(self.target)
                 return True
         return False
 
     def set_compact(self, compact: bool) -> None:
-        """For a low window. The quick replies give way, since `/` finds them too."""
+        """Save height in a low window. The quick replies give way, since `/` finds them too."""
         self.quick_replies.quick.setVisible(not compact)
         self.composer.thumbnails.set_compact(compact)
         self.rows.setSpacing(5 if compact else 10)
@@ -199,60 +190,57 @@ class ReplyArea(QWidget):
         except HandraiseError as error:
             self.complain(str(error))
 
-    def _show_standing(self, question: Question | None) -> None:
-        before = self.standing.text
-        self.question, project = question, self.composer.project
-        status = question.status if question else None
-        is_live = status is Status.WAITING or (status is Status.UNAWAITED and not project)
-        label = _("Send") if is_live else _("Queue reply") if status is Status.UNAWAITED else _("Queue note")
-        self.composer.send.relabel(label, native_keys("Ctrl+Enter"))
-        self.composer.done.setVisible(status is Status.WAITING)
-        hint = (
-            _("Reply, or type / for saved prompts")
-            if status and status.is_open
-            else _("A note for the agent's next call")
-        )
-        self.composer.box.setPlaceholderText(hint)
-        is_calm = question is not None and (question.status.is_finished or status is Status.QUEUED)
-        text = overview.standing(question) if question else ""
-        self.standing.say(text, "muted" if is_calm else "warning", self._remedies(question) if question else None)
+    def _after_sending(self, target: Target) -> None:
+        self._restore(self.saver.draft(target))
+        self.problem.say("")
+        self.sent.emit(target)
+
+    def _show_item(self, question: Question | None) -> None:
+        before, project = self.status.text, self.composer.project
+        self.question, self.item = question, (item := views.item(self._store, project, question))
+        self.composer.send.relabel(item.actions[item.send], native_keys("Ctrl+Enter"))
+        self.composer.done.setVisible("end_turn" in item.actions)
+        self.composer.box.setPlaceholderText(item.placeholder)
+        remedies: dict[str, Callable[[], object]] = {
+            item.actions[each]: partial(self._take, each) for each in item.remedies
+        }
+        self.status.say(item.status_text, item.tone, remedies)
         self.quick_replies.refresh()
         self.supervision.present(project, question)
         queue_changed = self.queue.present(project, with_sent=question is None)
-        if queue_changed or before != text:
+        if queue_changed or before != item.status_text:
             self.reshaped.emit()
 
-    def _remedies(self, question: Question) -> dict[str, Callable[[], object]]:
-        def on_shown(action: Callable[[Store, int], None]) -> Callable[[], None]:
-            return lambda: action(self._store, self.question.id) if self.question else None
+    def _take(self, action: Action) -> None:
+        if action == "dismiss":
+            self.dismiss()
+        elif self.target is not None:
+            with self.reporting():
+                actions.take(self._store, self.target, action, "window")
 
-        can_queue = question.project and question.outcome == "answered"
-        if question.status is Status.UNAWAITED:
-            return {_("Dismiss"): self.dismiss}
-        if question.status is Status.UNCOLLECTED:
-            queue = {_("Queue it"): on_shown(notes.queue_answer)} if can_queue else {}
-            return {**queue, _("Drop it"): on_shown(answers.close)}
-        return {_("Queue again"): on_shown(notes.queue_answer)} if can_queue and question.status.is_finished else {}
+    def _words(self) -> Reply:
+        return Reply(self.composer.box.text(), *self.choices.read(), self.composer.comments.read())
 
     def _restore(self, draft: Reply) -> None:
         self._is_restoring = True
-        if draft.text != self.composer.box.text():
-            self.composer.box.set_text(draft.text)
+        self.composer.box.set_text(draft.text)
+        self._is_restoring = False
         self.choices.restore(draft.ticked, draft.choices)
         self.composer.comments.restore(draft.comments)
-        self._is_restoring = False
+        self._base = self._words()
         self._show_images(draft.images)
 
     def _show_images(self, images: tuple[Picture, ...]) -> None:
         self._images = images
-        self.composer.thumbnails.present(images, 0 if self.target is None else self.saver.preparing[self.target])
+        self.composer.thumbnails.present(images, 0 if self.target is None else self.attachments.coming(self.target))
         self._after_change(self.reply())
         self.reshaped.emit()
 
     def _on_edit(self) -> None:
         if not self._is_restoring and self.target is not None:
-            self.saver.keep(self.target, reply := self.reply())
-            self._after_change(reply)
+            base, self._base = self._base, self._words()
+            self.saver.change(self.target, base, self._base)
+            self._after_change(replace(self._base, images=self._images))
 
     def _after_change(self, reply: Reply) -> None:
         warning = results.size_warning(self._request, reply, self.question.client) if self.question else ""
@@ -264,11 +252,11 @@ class ReplyArea(QWidget):
     def _attach(self, job: Job) -> None:
         if self.target is not None:
             with self.reporting():
-                self.saver.attach(self.target, job)
+                self.attachments.attach(self.target, job)
 
     def _detach(self, picture: Picture) -> None:
         if self.target is not None:
-            self.saver.swap(self.target, picture.key, None)
+            self.attachments.swap(self.target, picture.key, None)
             self.composer.box.setFocus()
 
     def _annotate(self, picture: Picture) -> None:
@@ -280,25 +268,27 @@ class ReplyArea(QWidget):
 
         def save(marked: Picture) -> None:
             nonlocal key
-            self.saver.swap(target, key, marked)
+            self.attachments.swap(target, key, marked)
             key = marked.key
 
-        edit(self.window(), picture, save, lambda: self.saver.draw_marks(target))
+        edit(self.window(), picture, save, lambda: self.attachments.draw_marks(target))
 
     def _on_images_changed(self) -> None:
         if self.target is not None:
             self._show_images(self.saver.draft(self.target).images)
-            if self._when_prepared and not self.saver.is_preparing(self.target):
-                outcome, self._when_prepared = self._when_prepared, None
-                self.send(outcome)
+            if self._when_prepared and not self.attachments.is_busy(self.target):
+                action, self._when_prepared = self._when_prepared, None
+                self.send(action)
 
     def _use_quick_reply(self, quick: QuickReply) -> None:
-        if quick.send and not self.is_armed:
+        if (target := self.target) is None or (quick.send and not self.is_armed):
             return
-        self.composer.box.add_line(quick.text)
-        if quick.send:
-            self.send()
         with self.reporting():
+            is_settled = quick.send and not (self.attachments.is_busy(target) or is_composing()) and self.saver.flush()
+            if is_settled and actions.send_quick_reply(self._store, target, self.item.send, quick.text, "window"):
+                self._after_sending(target)
+            else:
+                self.composer.box.add_line(quick.text)
             quick_replies.count_use(self._store, quick.text)
 
     def _rescue(self, text: str, cause: str) -> None:

@@ -1,5 +1,6 @@
 """The reply's text, with what can be pasted or dropped into it, and the `/` search of saved prompts."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QListWidgetItem
 
 from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import short_list
-from feedback_ui.widgets.text import TextField
+from feedback_ui.widgets.text import TextField, qt_length
 from settings.i18n import _
 
 _FEWEST_LINES, _MOST_LINES, _MOST_MATCHES = 2, 10, 5
@@ -44,18 +45,25 @@ class ReplyBox(TextField):
         self.document().documentLayout().documentSizeChanged.connect(self._count_lines)
 
     def set_text(self, text: str) -> None:
-        self._searching = False
-        self.setPlainText(text)
-        self.moveCursor(QTextCursor.MoveOperation.End)
+        """Show other text by changing only the part that differs, so that the caret stays with its words."""
+        if (old := self.text()) == text:
+            return
+        head = len(os.path.commonprefix([old, text]))  # noqa: RUF071 - these are no paths
+        tail = len(os.path.commonprefix([old[head:][::-1], text[head:][::-1]]))  # noqa: RUF071
+        self._searching, cursor = False, QTextCursor(self.document())
+        cursor.setPosition(qt_length(old[:head]))
+        cursor.setPosition(qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(text[head : len(text) - tail])
+        self.document().clearUndoRedoStacks()  # or Undo would take away what was written elsewhere
 
     def add_line(self, text: str) -> None:
-        """After whatever is there."""
+        """Add a line after whatever is there."""
         self.moveCursor(QTextCursor.MoveOperation.End)
         self.insertPlainText(f"\n{text}" if self.textCursor().positionInBlock() else text)
         self.setFocus()
 
     def end_search(self) -> bool:
-        """Returns whether there was one on show."""
+        """Close the search of saved prompts, and return whether it was on show."""
         was_shown, self._searching = not self.matches.isHidden(), False
         self._search()
         return was_shown

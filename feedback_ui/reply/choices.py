@@ -8,7 +8,7 @@ from feedback_ui.theme import theme
 from feedback_ui.widgets.button import is_focusing_click, native_keys
 from feedback_ui.widgets.layout import Rows, discard
 from feedback_ui.widgets.painting import CENTRE, rounded, smooth_painter, tick_box
-from feedback_ui.widgets.text import Label, LineField
+from feedback_ui.widgets.text import Label, LineField, qt_length
 from inbox.models import Choice, Option, Request
 from settings.i18n import _
 
@@ -49,7 +49,7 @@ class OptionRow(QCheckBox):
                 form.setForeground(theme.colour(colour))
                 form.setFont(theme.font(-1))
                 styled = QTextLayout.FormatRange()
-                styled.start, styled.length, styled.format = _units(text), _units(extra) + 3, form
+                styled.start, styled.length, styled.format = qt_length(text), qt_length(extra) + 3, form
                 ranges.append(styled)
                 text += f"   {extra}"
         self._layout = QTextLayout(text.replace("\n", "\u2028"), theme.font())
@@ -105,12 +105,8 @@ class OptionRow(QCheckBox):
                 painter.drawText(badge, CENTRE, self._keys)
 
 
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2  # as Qt counts
-
-
 class Choices(Rows):
-    """Group 0 is the plain options; group n is the nth prompt."""
+    """The rows to tick. Group 0 is the plain options; group n is the nth prompt."""
 
     changed = Signal()
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from content import files
 from content.picture import SUFFIXES, Picture
+from feedback_ui.reply.attachments import Job
 from feedback_ui.reply.box import ReplyBox, local_files
 from feedback_ui.reply.comments import Comments
-from feedback_ui.reply.draft_saver import Job
 from feedback_ui.reply.picker import pick_files
 from feedback_ui.reply.thumbnails import Thumbnails
 from feedback_ui.theme import theme
@@ -35,7 +35,7 @@ class Composer(QWidget):
         self.project = ""
         self.is_capturing = False
         self.box, self.comments, self.thumbnails = ReplyBox(self._saved), Comments(), Thumbnails()
-        self.done = Button(_("Done"), kind="plain", deliberate=True)
+        self.done = Button(_("End turn"), kind="plain", deliberate=True)
         self.done.setToolTip(_("End the agent's turn ({keys})").format(keys=native_keys("Ctrl+Shift+Enter")))
         self.send = Button(_("Send"), kind="primary", deliberate=True)
         self.tools = {
@@ -61,7 +61,7 @@ class Composer(QWidget):
         application.focusChanged.connect(self._follow_focus)
 
     def receive(self, data: QMimeData) -> None:
-        """Images are attached; any other file is named in the text."""
+        """Take what was pasted or dropped. Images are attached; any other file is named in the text."""
         if paths := local_files(data):
             self._add_files(paths)
         elif data.hasFormat("image/png"):  # as it is: decoding it here would hold up the window
@@ -82,19 +82,21 @@ class Composer(QWidget):
     def capture(self) -> None:
         from feedback_ui.capture.flow import capture
 
-        def done(job: Job | None, hint: str) -> None:
+        def done(job: Job | None) -> None:
             self.is_capturing = False
             self.box.setFocus()
             if job:
                 self.attached.emit(job)
-            elif hint:
-                self.complained.emit(hint)
+
+        def failed(cause: str) -> None:
+            done(None)
+            self.complained.emit(cause)
 
         if self.isVisible() and not self.is_capturing:  # hidden, it has no draft to attach to
             answers.check_image_count(len(self.thumbnails.shown) + 1)  # before the person has drawn on it
             self.is_capturing = True
             try:
-                capture(self.window(), done)
+                capture(self.window(), done, failed)
             except BaseException:
                 self.is_capturing = False  # or the window would count as in use for ever
                 raise

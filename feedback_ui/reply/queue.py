@@ -9,9 +9,8 @@ from feedback_ui import placement
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, Rows, column, panel, row, shortcut
 from feedback_ui.widgets.text import OneLine, TextField
-from inbox import agents, notes
-from inbox.agents import Agent
-from inbox.notes import Note
+from inbox import notes
+from inbox.models import Agent, Note
 from inbox.store import Store
 from settings.errors import HandraiseError
 from settings.i18n import _, ngettext
@@ -26,10 +25,10 @@ class NoteQueue(Rows):
         self._shown: tuple[list[Note], list[Note], list[Agent]] = [], [], []
 
     def present(self, project: str, *, with_sent: bool) -> bool:
-        """Returns whether anything changed."""
+        """Show the notes, and return whether anything changed."""
         queued = notes.queued(self._store, project)
-        sent = notes.sent(self._store, project) if with_sent else []
-        state = queued, sent, agents.connected(self._store, project) if queued else []
+        sent = self._store.notes.sent(project) if with_sent else []
+        state = queued, sent, self._store.agents.connected(project) if queued else []
         if state == self._shown:
             return False
         self._shown = state

@@ -17,7 +17,7 @@ _SIZE, _SMALL = QSize(84, 52), QSize(50, 31)
 
 
 class Thumbnail(QAbstractButton):
-    """With no picture, it stands for one that is being prepared."""
+    """A small picture to click. With none, it stands for one that is being prepared."""
 
     removed = Signal()
 

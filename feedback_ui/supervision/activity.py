@@ -20,7 +20,7 @@ class Activity(QObject):
     _is_watching = False
 
     def watch(self, wanted: bool) -> None:
-        """Only while needed: a filter in Python slows every event."""
+        """Start or stop watching. A filter in Python slows every event, so it is on only while needed."""
         if wanted != self._is_watching and (application := QCoreApplication.instance()):
             self._is_watching = wanted
             (application.installEventFilter if wanted else application.removeEventFilter)(self)

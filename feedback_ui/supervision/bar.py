@@ -50,7 +50,7 @@ class SupervisionBar(Rows):
         self.decisions.reshaped.connect(self._reshape)
 
     def present(self, project: str, question: Question | None) -> None:
-        """Called whenever another question or project is shown, or the store may have changed."""
+        """Show how supervision stands for this question or project."""
         if project != self._project:
             self._drop_checks()
             self._state = None
@@ -74,7 +74,7 @@ class SupervisionBar(Rows):
         modes.setTitle(_("Who answers"))
         self._add_modes(modes)
         menu.addMenu(modes)
-        if self._project and not (self._question and self._question.remote):
+        if self._project and (self._question is None or self._question.is_local):
             menu.add(_("Set up checks…"), self.set_up_checks)
         menu.addSeparator()
 
@@ -139,7 +139,7 @@ class SupervisionBar(Rows):
             self.complained.emit(str(error))
 
     def _take_over(self) -> None:
-        """Only the store changes here: a button that moved now would miss the click that is on its way."""
+        """Stop the countdowns, and redraw nothing: a button that moved now would miss the click that is coming."""
         try:
             rounds.stop_countdowns(self._store, self._question.id if self._question else None)
         except HandraiseError as error:
@@ -155,16 +155,14 @@ class SupervisionBar(Rows):
         menu.drop_from(self.mode)
 
     def _ask(self) -> None:
-        def work() -> str:
-            import asyncio
-
+        def work() -> str | None:
+            from supervisor import background
             from supervisor.reviewer import review
 
-            with Store() as store:
-                return asyncio.run(review.suggest(store, asked))
+            return background.run_blocking(lambda inbox: review.suggest(inbox, asked))
 
-        def finish(suggestion: str = "") -> None:
-            """It is kept until its own question is on show."""
+        def finish(suggestion: str | None = None) -> None:
+            """Keep the suggestion until its own question is on show."""
             self._suggestions[asked] = suggestion
             if not suggestion:
                 del self._suggestions[asked]

@@ -86,8 +86,7 @@ class ChecksDialog(QDialog):
     def _save(self) -> None:
         try:
             # What could not be read is not on show, and saving would delete it.
-            if fault := policy.fault():
-                raise HandraiseError(fault)
+            policy.require_readable_settings()
             policy.put(self._folder, "checks", [check for each in self.fields if (check := each.read())] or None)
         except HandraiseError as error:
             self.problem.say(str(error), "danger")

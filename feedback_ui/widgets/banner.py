@@ -29,7 +29,7 @@ class Banner(QWidget):
         return self._label.text()
 
     def say(self, text: str, colour: str = "warning", actions: dict[str, Callable[[], object]] | None = None) -> None:
-        """With no text it hides."""
+        """Show a sentence with its buttons, or hide if there is none."""
         if text == self.text and list(actions or ()) == [button.label for button in self._buttons]:
             return
         self._label.setText(text)

@@ -36,7 +36,7 @@ _LOOKS = {
 
 
 def native_keys(keys: str) -> str:
-    """As this system writes a shortcut: ⌘ for Ctrl on macOS."""
+    """Write a shortcut as this system does: ⌘ for Ctrl on macOS."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
@@ -47,7 +47,7 @@ def is_focusing_click(widget: QWidget) -> bool:
 
 
 class Button(QAbstractButton):
-    """A click leaves the focus where it was, so that typing goes on and a stray Space presses nothing."""
+    """A button whose click leaves the focus where it was, so that typing goes on."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Button(QAbstractButton):
             self.update()
 
     def _widths(self) -> tuple[int, int, int]:
-        """Of the icon, the label and the hint, each with the gap before the next."""
+        """The widths of the icon, the label and the hint, each with the gap before the next."""
         font = theme.font(_LOOKS[self.kind].step, bold=self.kind == "primary")
         label = min(QFontMetrics(font).horizontalAdvance(self.label) + 1, _WIDEST_LABEL) if self.label else 0
         hint = QFontMetrics(theme.font(-3)).horizontalAdvance(self.hint) + 7 if self.hint else 0

@@ -43,7 +43,7 @@ def discard(widget: QWidget) -> None:
 
 
 def shortcut(owner: QWidget, keys: str, action: Callable[[], object], *, repeats: bool = False) -> None:
-    """`keys` are separated by spaces. By default a key that is held down acts once."""
+    """Bind keys to an action. `keys` are separated by spaces. By default a key that is held down acts once."""
     binding = QShortcut(owner)
     binding.setKeys([QKeySequence(each) for each in keys.split()])
     binding.setAutoRepeat(repeats)
@@ -96,7 +96,7 @@ class Rows(QScrollArea):
                 discard(widget)
 
     def settle(self) -> None:
-        """After rows were added or removed."""
+        """Update the size and the visibility after rows were added or removed."""
         self._content.invalidate()
         self._content.activate()
         self.setVisible(not self.rows.isEmpty())

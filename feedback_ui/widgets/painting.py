@@ -16,7 +16,7 @@ def smooth_painter(device: QPaintDevice) -> QPainter:
 
 
 def rounded(painter: QPainter, rect: QRectF, radius: float, fill: str = "", border: str = "") -> None:
-    """`fill` and `border` are names of the theme's colours."""
+    """Paint a rounded rectangle. `fill` and `border` are names of the theme's colours."""
     painter.setPen(theme.colour(border) if border else Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(fill) if fill else Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5) if border else rect, radius, radius)

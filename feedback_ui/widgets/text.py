@@ -11,7 +11,7 @@ from feedback_ui.widgets.painting import smooth_painter, text_run
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make it HTML that says just this."""
+    """Make a tooltip that says just this text: Qt guesses whether one is HTML."""
     return f'<p style="white-space: pre-wrap">{html.escape(text[:1000])}</p>' if text else ""
 
 
@@ -94,9 +94,14 @@ class TextField(QPlainTextEdit):
             self.setFrameShape(QPlainTextEdit.Shape.NoFrame)
 
     def text(self) -> str:
-        """toPlainText() would turn no-break spaces into plain ones."""
+        """The text as typed. toPlainText() would turn no-break spaces into plain ones."""
         return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self.composing = bool(event.preeditString())
         super().inputMethodEvent(event)
+
+
+def qt_length(text: str) -> int:
+    """The length of a text as Qt counts it, in UTF-16 units."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

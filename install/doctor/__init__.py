@@ -1,1 +1,1 @@
-"""Finding what keeps a question from reaching the person, and naming the mend."""
+"""Finding what keeps a question from reaching the person, and naming the fix."""

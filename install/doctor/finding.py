@@ -5,4 +5,4 @@ class Finding(NamedTuple):
     level: Literal["ok", "warning", "fault"]
     subject: str
     text: str
-    mend: str = ""
+    mend: str = ""  # how to fix it; `doctor --json` has this name

@@ -27,11 +27,11 @@ def check() -> Iterator[Finding]:
         yield _window()
         yield _capture()
     else:
-        mend = _("Start the client from your desktop, or answer on the web page (`handraise serve`).")
-        yield Finding("warning", _("Display"), _("There is none, so no window can open."), mend)
+        fix = _("Start the client from your desktop, or answer on the web page (`handraise serve`).")
+        yield Finding("warning", _("Display"), _("There is none, so no window can open."), fix)
     yield from _data()
     for problem in file.load().problems:
-        yield Finding("fault", _("Settings"), problem, _("Correct it. Until then its default holds."))
+        yield Finding("fault", _("Settings"), problem.text, _("Correct it. Until then its default holds."))
     if newer := update.available():
         yield Finding("warning", _("Version"), _("{version} is available.").format(version=newer), "handraise update")
 
@@ -62,8 +62,8 @@ def _capture() -> Finding:
         graphics = ctypes.CDLL("/System/Library/Frameworks/CoreGraphics.framework/CoreGraphics")
         graphics.CGPreflightScreenCaptureAccess.restype = ctypes.c_bool
         if not graphics.CGPreflightScreenCaptureAccess():
-            mend = _("Allow the app that runs your agent under Privacy & Security > Screen Recording.")
-            return Finding("warning", subject, _("This terminal may not record the screen."), f"{mend} {paste}")
+            fix = _("Allow the app that runs your agent under Privacy & Security > Screen Recording.")
+            return Finding("warning", subject, _("This terminal may not record the screen."), f"{fix} {paste}")
         return Finding("ok", subject, _("This terminal may record the screen. An editor needs its own permission."))
     if os.environ.get("WAYLAND_DISPLAY"):
         portal = ("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop")
@@ -71,9 +71,9 @@ def _capture() -> Finding:
             asked = ("--user", "get-property", *portal, "org.freedesktop.portal.Screenshot", "version")
             programs.run(programs.find("busctl"), *asked, seconds=10)
         except HandraiseError as error:
-            mend = _("Install xdg-desktop-portal and its backend for your desktop.")
+            fix = _("Install xdg-desktop-portal and its backend for your desktop.")
             text = _("No screenshot portal was found: {reason}").format(reason=str(error).splitlines()[-1])
-            return Finding("warning", subject, text, f"{mend} {paste}")
+            return Finding("warning", subject, text, f"{fix} {paste}")
         return Finding("ok", subject, _("The screenshot portal is there. It may ask for permission."))
     import mss
 
@@ -91,14 +91,14 @@ def _data() -> Iterator[Finding]:
     try:
         with Store() as store:
             store.remember("doctor_ran_as", VERSION)  # proves that it can be written
-            damage = store.value("PRAGMA quick_check(1)")
+            is_intact = store.db.is_intact()
             processes.forget_dead(store)
-            others = store.rows("SELECT DISTINCT version FROM processes WHERE version != ?", [VERSION])
+            others = sorted({process.version for process in store.processes.all()} - {VERSION})
     except HandraiseError as error:
-        yield Finding("fault", subject, str(error), _("Mend that, or set HANDRAISE_HOME to a folder that can be used."))
+        yield Finding("fault", subject, str(error), _("Fix that, or set HANDRAISE_HOME to a folder that can be used."))
         return
     folder = paths.data_dir()
-    if damage != "ok":
+    if not is_intact:
         text = _("{path} is damaged.").format(path=store.path)
         yield Finding("fault", subject, text, _("Run `handraise stop`, then move it away."))
     elif sys.platform != "win32" and folder.stat().st_mode & 0o077:
@@ -111,6 +111,6 @@ def _data() -> Iterator[Finding]:
         yield Finding("warning", subject, text, _("Free some space."))
     else:
         yield Finding("ok", subject, str(folder))
-    for row in others:
-        text = _("Version {other} is still running; this is {version}.").format(other=row["version"], version=VERSION)
+    for other in others:
+        text = _("Version {other} is still running; this is {version}.").format(other=other, version=VERSION)
         yield Finding("warning", _("Version"), text, _("Restart your clients, and run `handraise stop`."))

@@ -20,7 +20,10 @@ from settings.product import VERSION
 
 
 def check(names: Sequence[str], project: Path | None) -> Iterator[Finding]:
-    """A project's entries are started only when it is named: they can be anybody's commands."""
+    """Check each client's entry.
+
+    A project's entries are started only when it is named: they can be anybody's commands.
+    """
     everyone = targets.select(names, None)
     in_project = [each for each in targets.everywhere(names, project) if _has_entry(each)] if project else []
     for target in (*everyone, *in_project):
@@ -60,9 +63,9 @@ def _check(target: Target, *, is_wanted: bool) -> Iterator[Finding]:
     try:
         version = _start(client, entry)
     except HandraiseError as error:
-        mend = _("Run `handraise serve --background`. If the token has changed: {command}") if url else "{command}"
+        fix = _("Run `handraise serve --background`. If the token has changed: {command}") if url else "{command}"
         text = _("The server does not start: {reason}").format(reason=error)
-        yield Finding("fault", subject, text, mend.format(command=again))
+        yield Finding("fault", subject, text, fix.format(command=again))
     else:
         if version == VERSION:
             yield Finding("ok", subject, _("The server starts ({path}).").format(path=target.config))

@@ -2,12 +2,12 @@
 
 import os
 import platform
-import sqlite3
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
+from inbox.store.database import SQLITE_VERSION
 from install import origin
 from install.doctor.finding import Finding
 from install.editing.files import hide_secrets
@@ -22,7 +22,7 @@ _LOG_LINES = 100
 def text(findings: Sequence[Finding]) -> str:
     lines = [
         f"Handraise {VERSION}, {_installation()}",
-        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.platform()}",
+        f"Python {platform.python_version()}, SQLite {SQLITE_VERSION}, {platform.platform()}",
         ", ".join(
             f"{found.name} {found.version}" for name in _LIBRARIES for found in metadata.distributions(name=name)
         ),

@@ -82,7 +82,10 @@ def mentions(path: Path, word: str) -> bool:
 
 
 def edit(path: Path, edits: Sequence[Edit], *, dry_run: bool, private: bool = False) -> Change | None:
-    """Returns what changed, or would. With `private`, the file gets a secret, so others may no longer read it."""
+    """Edit a file.
+
+    Returns what changed, or would. With `private`, the file gets a secret, so others may no longer read it.
+    """
     with _named(path):
         old, record = _read(path), _recall(path)
         text = (old or "").removeprefix(_BOM)

@@ -48,7 +48,7 @@ class Document:
         return tree.get(self.data, key)
 
     def has(self, key: Key) -> bool:
-        """Also true for a null."""
+        """Whether the key is there, even with a null."""
         if not key:
             return not self.is_blank
         parent = self.get(key[:-1])

@@ -149,5 +149,5 @@ def _restore(document: Document, key: Key, source: str | None) -> Document:
 
 
 def _is_hollow(document: Document, key: Key) -> bool:
-    """With nothing in it, not even a comment."""
+    """Whether it has nothing in it, not even a comment."""
     return not document.get(key) and "".join(document.source(key).split()) in ("{}", "[]", "null")

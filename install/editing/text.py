@@ -19,7 +19,7 @@ def newline_of(text: str) -> str:
 
 
 def append(text: str, block: str) -> str:
-    """After a blank line. The result ends with a line break only if the text did, so that `cut` can tell."""
+    """Add text after a blank line. The result ends with a line break only if the text did, so `cut` can tell."""
     newline = newline_of(text)
     block = block.rstrip("\n").replace("\n", newline)
     if not text:

@@ -47,7 +47,7 @@ def _without(text: str, key: Key) -> str:
 
 
 def _sections(text: str) -> Iterator[tuple[int, int]]:
-    """From each header to the next. A line within a string or an array is no header: what precedes it is unfinished."""
+    """Split a file at its headers. A line within a string or an array is none: what precedes it is unfinished."""
     starts = [0]
     for header in _HEADER.finditer(text):
         if _parsed(text[starts[-1] : header.start()]) is not None:

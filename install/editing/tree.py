@@ -10,7 +10,7 @@ Key = tuple[str | int, ...]
 
 
 def get(data: Any, key: Key) -> Any:
-    """None where there is no such thing."""
+    """The value at a key, or None where there is none."""
     for name in key:
         if isinstance(data, list) and isinstance(name, int):
             data = data[name] if name < len(data) else None

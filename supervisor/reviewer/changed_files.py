@@ -52,7 +52,10 @@ def _names(listed: bytes | None) -> list[str]:
 
 
 def _may_read(project: Path, name: str, *, is_tracked: bool) -> bool:
-    """A link may lead to any secret, and a new hidden file or key is likely one that nobody has ignored yet."""
+    """Whether the reviewer may see this file.
+
+    A link may lead to any secret, and a new hidden file or key is likely one that nobody has ignored yet.
+    """
     path = project / name
     may_be_secret = any(part.startswith(".") for part in Path(name).parts) or path.suffix in _KEY_SUFFIXES
     return path.resolve() == path and not path.name.startswith(".env") and (is_tracked or not may_be_secret)

@@ -15,7 +15,7 @@ _PASSING_FAULTS = (408, 409, 429, 500, 502, 503, 504, 529)
 
 
 async def complete(settings: Supervisor, prompt: str) -> str:
-    """The caller limits the time."""
+    """Get the endpoint's reply to the prompt. The caller limits the time."""
     if not settings.model:
         raise ReviewFailed(_("An endpoint needs supervisor.model."))
     key = _key(settings.key_variable)

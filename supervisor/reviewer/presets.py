@@ -36,7 +36,10 @@ _COMMANDS = {
 
 
 def folder(preset: Preset) -> Path:
-    """Never the project, whose hooks and configuration an agent would load, and which the agent under review writes."""
+    """The folder that a reviewer runs in.
+
+    Never the project, whose hooks and configuration an agent would load, and which the agent under review writes.
+    """
     place = paths.data_dir("reviewer", preset or "command")
     if preset == "gemini":  # it has no flag for this, and a hook may send the reviewer back to call Handraise
         write_atomically(place / ".gemini/settings.json", b'{"hooksConfig": {"enabled": false}}')
@@ -44,7 +47,7 @@ def folder(preset: Preset) -> Path:
 
 
 def variables(preset: Preset) -> dict[str, str]:
-    """Gemini reads a folder's settings only if it trusts the folder."""
+    """The variables that a preset needs. Gemini reads a folder's settings only if it trusts the folder."""
     return {"GEMINI_CLI_TRUST_WORKSPACE": "true"} if preset == "gemini" else {}
 
 

@@ -5,8 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from inbox import history, results
-from inbox.history import Exchange, Scope
-from inbox.models import MACHINES, Question, Request
+from inbox.models import Exchange, Question, Request, Scope
 from inbox.store import Store
 from settings import file
 from supervisor.checks.runs import Run
@@ -85,7 +84,10 @@ def _fit(pieces: Sequence[str], room: int) -> str:
 
 
 def _earlier(store: Store, question: Question) -> list[Exchange]:
-    """Newest first. The name of a remote caller's project proves nothing, so only its own exchanges count."""
+    """The exchanges before this one.
+
+    Newest first. The name of a remote caller's project proves nothing, so only its own exchanges count.
+    """
     found = history.page(store, Scope((question.project,), before=question.id), size=_SEARCHED)
     own = [each for each in found if each.question.agent == question.agent]
     if own or question.remote or not question.project:
@@ -94,7 +96,7 @@ def _earlier(store: Store, question: Question) -> list[Exchange]:
 
 
 def _tasks(question: Question, request: Request, earlier: Sequence[Exchange]) -> list[str]:
-    """An agent may shrink its task as it goes, so its earlier wordings are shown too."""
+    """The task as stated now and earlier, since an agent may shrink it as it goes."""
     stated = [each.request.original_task for each in reversed(earlier) if each.question.agent == question.agent]
     before = [task for task in dict.fromkeys(stated) if task.strip() and task != request.original_task]
     return [*(f"Stated earlier: {task}" for task in dict.fromkeys(before[:1] + before[-2:])), request.original_task]
@@ -103,9 +105,9 @@ def _tasks(question: Question, request: Request, earlier: Sequence[Exchange]) ->
 def _retell(question: Question, exchange: Exchange) -> str:
     speaker = "The agent" if exchange.question.agent == question.agent else "An earlier agent, maybe on another task"
     lines = [f"{speaker}:", results.quoted(exchange.request.message)]
-    said = [(note.by, Request(""), note.reply) for note in exchange.notes]
-    if exchange.reply and exchange.question.answered_by:
-        said.append((exchange.question.answered_by, exchange.request, exchange.reply))
-    for author, request, reply in said:
-        lines += ["A machine:" if author in MACHINES else "The user:", results.quoted(results.describe(request, reply))]
+    said = [(note.by_person, Request(""), note.reply) for note in exchange.notes]
+    if exchange.reply:
+        said.append((exchange.question.by_person, exchange.request, exchange.reply))
+    for by_person, request, reply in said:
+        lines += ["The user:" if by_person else "A machine:", results.quoted(results.describe(request, reply))]
     return "\n".join(lines)

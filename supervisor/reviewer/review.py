@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass
 
 from inbox import questions
+from inbox.live import LiveInbox
 from inbox.models import Question
-from inbox.store import Store
 from runtime import run_command
 from settings import file
 from settings.errors import HandraiseError
@@ -13,6 +13,7 @@ from settings.i18n import _
 from settings.supervision import Supervisor
 from supervisor import background, child_env
 from supervisor.checks import runner
+from supervisor.policy import LeftToPerson
 from supervisor.reviewer import changed_files, presets, prompt, verdicts
 from supervisor.reviewer.verdicts import ReviewFailed, Verdict
 
@@ -25,10 +26,12 @@ class Review:
     evidence: str  # the state of the files and the checks, which stays the same while the agent gets nowhere
 
 
-async def review(store: Store, question: Question) -> Review:
-    settings, request = file.current().supervisor, questions.request_of(store, question.id)
-    checked = await runner.results_for(store, question)
-    if question.remote or not question.project:
+async def review(inbox: LiveInbox, question: Question) -> Review:
+    """Have the reviewer judge the question. Raises ReviewFailed, or LeftToPerson if that is its verdict."""
+    store = inbox.store
+    settings, request = file.current().supervisor, store.questions.request(question.id)
+    checked = await runner.results_for(inbox, question)
+    if not (question.is_local and question.project):
         changed = ["Not known: the agent has no project on this machine."]
     else:
         changed = await asyncio.to_thread(changed_files.describe, question.project, request.files)
@@ -40,29 +43,24 @@ async def review(store: Store, question: Question) -> Review:
         raise ReviewFailed(_("The reviewer did not answer within {count} s.").format(count=settings.timeout)) from error
     except (HandraiseError, OSError) as error:
         raise ReviewFailed(_("The reviewer failed. {cause}").format(cause=error)) from error
-    return Review(verdicts.held_against(verdict, checked), repr((changed, [run.state for run in checked])))
+    if (verdict := verdicts.held_against(verdict, checked)).kind == "needs_human":
+        reason = prompt.shorten(verdict.instruction, 600)
+        raise LeftToPerson(_("The reviewer leaves this to you. {reason}").format(reason=reason).strip())
+    return Review(verdict, repr((changed, [run.state for run in checked])))
 
 
-async def suggest(store: Store, question_id: int) -> str:
-    """A reply for the person's draft; empty if the question is answered first. Asking for it stops a countdown."""
+async def suggest(inbox: LiveInbox, question_id: int) -> str | None:
+    """Get a reply for the person's draft; None if the question is answered first. Asking stops a countdown."""
 
     def is_open() -> bool:
-        now = questions.find(store, question_id)
+        now = inbox.store.questions.find(question_id)
         return now is not None and now.status.is_open
 
-    question = questions.get(store, question_id)
-    questions.touch(store, question_id)
-    if not (is_open() and (done := await background.run_while(is_open, review(store, question)))):
-        return ""
-    if done.verdict.kind == "needs_human":
-        raise ReviewFailed(left_to_person(done.verdict))
+    question = inbox.store.questions.get(question_id)
+    questions.touch(inbox.store, question_id)
+    if not (is_open() and (done := await background.run_while(inbox, is_open, review(inbox, question)))):
+        return None
     return done.verdict.instruction or _("The task looks complete.")
-
-
-def left_to_person(verdict: Verdict) -> str:
-    return (
-        _("The reviewer leaves this to you. {reason}").format(reason=prompt.shorten(verdict.instruction, 600)).strip()
-    )
 
 
 async def _ask(settings: Supervisor, asked: str) -> str:

@@ -20,7 +20,7 @@ _MOST_OBJECTS = 200
 
 
 class ReviewFailed(HandraiseError):
-    """Its text may quote the reviewer, so it is for the person and never for the log."""
+    """A review gave no verdict. Its text may quote the reviewer, so it is for the person and never for the log."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,16 @@ class Verdict:
     instruction: str
 
     def for_agent(self) -> str:
-        """Quoted, so that no line of it can pass for a status or for the person's words."""
+        """The verdict for the agent, quoted so that no line of it can pass for a status or the person's words."""
         ending = "Whatever needs the user's permission or decision is still unanswered."
         return "\n".join(filter(None, (f"Verdict: {self.kind}", results.quoted(self.instruction), ending)))
 
 
 def parse(said: str, asked: str) -> Verdict:
-    """Models wrap the object in a fence or in prose. There it counts only if it is alone and no echo of `asked`."""
+    """Find the verdict in the reviewer's reply.
+
+    Models wrap the object in a fence or in prose. There it counts only if it is alone and no echo of `asked`.
+    """
     said = re.sub(r"\A\s*<think>.*?</think>", "", said, flags=re.DOTALL).strip()
     found = _verdict_objects(said)
     if len(found) == 1:
@@ -66,7 +69,10 @@ def excerpt(text: str) -> str:
 
 
 def held_against(verdict: Verdict, checked: Sequence[Run]) -> Verdict:
-    """Nothing is complete while a check fails, or while one that should have run has no result."""
+    """Correct a verdict by the checks.
+
+    Nothing is complete while a check fails, or while one that should have run has no result.
+    """
     if verdict.kind != "complete":
         return verdict
     if failing := [run for run in checked if run.check.when != "button" and run.state in runs.FAILING]:
@@ -77,5 +83,5 @@ def held_against(verdict: Verdict, checked: Sequence[Run]) -> Verdict:
     for run in checked:
         if run.state in runs.FAILING or (run.check.when != "button" and run.state != "passed"):
             doubt = _("The task looks complete, but the check “{name}” has not passed ({standing}).")
-            return Verdict("needs_human", doubt.format(name=run.check.name, standing=run.standing))
+            return Verdict("needs_human", doubt.format(name=run.check.name, standing=run.status_text))
     return verdict

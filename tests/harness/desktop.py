@@ -90,6 +90,11 @@ class Desktop:
         """The active window, once its title holds `title`."""
         return until(lambda: (window := self.active()) and title in self.title(window) and window, seconds)
 
+    def activate(self, title):
+        window = until(lambda: next((each for each in self.windows() if title in self.title(each)), None))
+        self.xdotool("windowactivate", window.id)
+        return self.wait_for_window(title)
+
     def box(self, window):
         """x, y, width, height on the screen."""
         size, corner = window.get_geometry(), self.root.translate_coords(window, 0, 0)

@@ -11,7 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from inbox import answers, drafts, processes, questions
+from inbox import actions, processes
 from inbox.models import Refused, Reply
 from inbox.store import Store
 from tests.harness.wire import Wire
@@ -52,14 +52,14 @@ def run(servers, count, folder, seed=0):
         with Store() as store:
             while not finished.wait(0.02):
                 processes.forget_dead(store)
-                for question in questions.listed(store):
+                for question in store.questions.listed():
                     if question.status.is_open and chance.random() < 0.2:
                         with contextlib.suppress(Refused), store.write():
-                            if (draft := drafts.load(store, question.id)).is_empty:
+                            if (draft := store.drafts.get(question.id)).is_empty:
                                 written[question.title].add(text := f"{question.title}{chance.random()}")
-                                drafts.save(store, question.id, Reply(text))
+                                store.drafts.put(question.id, Reply(text))
                             else:
-                                answers.answer(store, question.id, draft, "window")
+                                actions.submit(store, question.id, draft, "window")
 
     def killer():
         answered = 0

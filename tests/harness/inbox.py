@@ -1,6 +1,6 @@
 """Looking into the inbox that real processes share."""
 
-from inbox import processes, questions
+from inbox import processes
 from tests.harness.waiting import until
 
 
@@ -9,7 +9,7 @@ def question_titled(store, title, status="waiting"):
 
     def find():
         processes.forget_dead(store)
-        listed = reversed(questions.listed(store))
+        listed = reversed(store.questions.listed())
         return next((each for each in listed if each.title.startswith(title) and each.status == status), None)
 
     return until(find)
@@ -18,6 +18,6 @@ def question_titled(store, title, status="waiting"):
 def pid_of(store, role):
     def find():
         processes.forget_dead(store)
-        return store.value("SELECT pid FROM processes WHERE role = ?", [role])
+        return store.db.value("SELECT pid FROM processes WHERE role = ?", [role])
 
     return until(find)

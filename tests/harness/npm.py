@@ -7,18 +7,17 @@ import tempfile
 from pathlib import Path
 
 import filelock
-import pytest
 
 TOOLS = Path(os.environ.get("TEST_TOOLS", Path(tempfile.gettempdir()) / "handraise-test-tools"))
 _ENVIRONMENT = dict(os.environ)  # before a test has changed it: npm needs its certificates and proxy
+NODE = TOOLS / "node"
 
 
 def node_folder():
-    """The folder of a Node.js of at least version 22, which `.ci/run` puts in TOOLS."""
-    node = shutil.which("node", path=os.pathsep.join([str(TOOLS / "node/bin"), _ENVIRONMENT["PATH"]]))
-    if not node or int(subprocess.check_output([node, "--version"], text=True)[1:].split(".")[0]) < 22:
-        pytest.fail("needs Node.js 22 or newer on PATH")
-    return Path(node).parent
+    """The folder of a Node.js of at least version 22, or None."""
+    node = shutil.which("node", path=os.pathsep.join([str(NODE / "bin"), str(NODE), _ENVIRONMENT["PATH"]]))
+    is_recent = node and int(subprocess.check_output([node, "--version"], text=True)[1:].split(".")[0]) >= 22
+    return Path(node).parent if is_recent else None
 
 
 def install(package):

@@ -7,7 +7,6 @@ import time
 
 from PIL import Image, ImageDraw
 
-from inbox import search
 from inbox.models import Reply, Request
 
 _WORDS = re.findall(
@@ -74,7 +73,7 @@ def fill_history(store, projects, count, seed=0):
             at = start + number * 364 * 86_400 / count
             chinese = "".join(chance.choices(_CHINESE, k=20))
             message = f"## {sentence(chance, 5)}\n\n{sentence(chance, 70)} {chinese} n{number}"
-            question_id = store.insert(
+            question_id = store.db.insert(
                 "questions",
                 **same,
                 project=chance.choice(projects),
@@ -88,7 +87,7 @@ def fill_history(store, projects, count, seed=0):
                 reply=Reply(sentence(chance)).dump(),
             )
             files = (f"src/{chance.choice(_WORDS)}.py",) if number % 10 == 0 else ()
-            store.insert("requests", id=question_id, details=Request("", files=files).details(), message=message)
+            store.db.insert("requests", id=question_id, details=Request("", files=files).details(), message=message)
         for project in projects:
-            store.run("REPLACE INTO projects VALUES (?, 'Cursor', ?)", [project, start])
-    search.catch_up(store)
+            store.db.run("REPLACE INTO projects VALUES (?, 'Cursor', ?)", [project, start])
+    store.history.update_index()

@@ -83,7 +83,7 @@ def test_version_skew_duplicates_and_a_missing_rule_are_warnings(doctor, run, ho
     change("kiro", '"handraise": {', '"ask": {"command": "uvx", "args": ["handraise"]}, "handraise": {')
     (home / ".kiro/steering/handraise.md").unlink()
     older = processes.Registration(store, "server")
-    store.run("UPDATE processes SET version = '0.0.2'")
+    store.db.run("UPDATE processes SET version = '0.0.2'")
     found = doctor(status=0)
     older.leave()
     for expected in ("It starts version 0.0.1", "Version 0.0.2 is still running", "--replace ask", "rule is missing"):

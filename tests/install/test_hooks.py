@@ -9,7 +9,7 @@ from PIL import Image
 
 from clients.table import HOOKS
 from connectors import turn_state
-from inbox import answers, notes, questions
+from inbox import actions, answers, notes
 from inbox.models import Reply
 from install import hook_entries, targets
 from install.editing import files
@@ -158,7 +158,7 @@ def test_notes_reach_a_working_agent_once_and_only_in_their_project(chat, store,
     delivered = chat.work()
     assert delivered.startswith("[note]") and delivered.index("Use 中文 names") < delivered.index("And tabs")
     assert chat.work() is None
-    assert len(notes.sent(store, str(project))) == 2
+    assert len(store.notes.sent(str(project))) == 2
 
 
 def test_a_note_goes_only_to_the_agent_that_it_was_written_for(chat, unseen, connect, store, project):
@@ -177,9 +177,9 @@ def test_a_late_answer_quotes_its_question_and_is_not_given_twice(chat, unseen, 
     chat.is_refused(message="Which port?")
     chat.got((waiting := wire.ask("Which port?")).text())
     question = question_titled(store, "Which port?")
-    notes.queue_answer(store, question.id, Reply("8080"))
+    actions.take(store, question.id, "queue_reply", "window", Reply("8080"))
     assert "> Which port?" in chat.work()
-    assert questions.get(store, question.id).status == "delivered"
+    assert store.questions.get(question.id).status == "delivered"
     assert "not given twice" in wire.ask(resume=waiting.token()).text()
 
 

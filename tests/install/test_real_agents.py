@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from connectors import turn_state
-from inbox import answers, notes, questions
+from inbox import answers, notes
 from inbox.models import Reply
 from install import targets
 from settings.product import own_command
@@ -72,9 +72,9 @@ def test_text_and_an_image_from_the_window_reach_the_model(name, desktop, start,
     desktop.type("This teal, for List<String>")
     desktop.press("ctrl+v")
     draft = "SELECT reply FROM drafts WHERE target = ?"
-    until(lambda: all(part in (store.value(draft, [str(question.id)]) or "") for part in (".png", "<String>")))
+    until(lambda: all(part in (store.db.value(draft, [str(question.id)]) or "") for part in (".png", "<String>")))
     # The window ignores this in its first 300 ms.
-    until(lambda: desktop.press("ctrl+Return") or questions.reply_of(store, question.id), pause=0.2)
+    until(lambda: desktop.press("ctrl+Return") or store.questions.reply(question.id), pause=0.2)
 
     answered = agent.prompt()
     assert re.search(r"\[answered\]\s+Text:\s+This teal, for List<String>", answered.news)
@@ -105,7 +105,7 @@ def test_an_answer_arrives_after_several_soft_timeouts(name, unseen, start, stor
     assert "[answered]" in answered.news and "回来了 🔧" in answered.news
     if name in WITH_IMAGES:
         assert_has_the_image(answered)
-    assert store.value("SELECT count(*) FROM questions") == 1
+    assert store.db.value("SELECT count(*) FROM questions") == 1
 
 
 @pytest.mark.parametrize("name", WITH_HOOKS)
@@ -171,7 +171,7 @@ def test_from_a_projects_files(name, unseen, start, store, handraise, project):
 def test_the_server_sees_whether_claude_code_keeps_calls_in_the_foreground(options, seconds, unseen, start, store):
     start("claude-code", *options).prompt().call("interactive_feedback", message="How long?")
     question_titled(store, "How long?")
-    assert store.value("SELECT listen_until - asked_at FROM questions") == pytest.approx(seconds, abs=10)
+    assert store.db.value("SELECT listen_until - asked_at FROM questions") == pytest.approx(seconds, abs=10)
 
 
 def test_gemini_still_works_when_the_hooks_program_is_gone(unseen, start, home):

@@ -10,7 +10,6 @@ import sys
 import pytest
 from PIL import Image, ImageChops
 
-from inbox import drafts
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 
@@ -50,7 +49,7 @@ def received(call):
 
 
 def draft(store):
-    return drafts.load(store, question_titled(store, "Look").id)
+    return store.drafts.get(question_titled(store, "Look").id)
 
 
 def need(packages):

@@ -102,7 +102,7 @@ def scripted(own_desktop, session_bus, launch, connect, home):
             server = launch(sys.executable, portal.__file__, path, *answers, stdout=subprocess.PIPE, text=True)
             until(lambda: session_bus(_PORTAL))
         call = connect(env={"WAYLAND_DISPLAY": "wayland-0", "QT_QPA_PLATFORM": "xcb"}).ask("Look at this")
-        desktop.wait_for_window("shop")
+        desktop.activate("shop")  # under Wayland the window does not ask for the keyboard
         desktop.type("kept")
         desktop.press("ctrl+shift+s")
         until(lambda: not desktop.windows())

@@ -7,7 +7,6 @@ import sys
 
 import psutil
 
-from inbox import questions
 from settings import file
 from supervisor import policy
 from supervisor.checks import runs
@@ -73,7 +72,7 @@ def last_run(store, project, position=0):
 
 def notice(store):
     """Why the newest question came to the person, once it has."""
-    found = until(lambda: (listed := questions.listed(store)) and listed[-1].notice and listed[-1], 40)
+    found = until(lambda: (listed := store.questions.listed()) and listed[-1].notice and listed[-1], 40)
     assert found.for_person and found.status == "waiting"
     return found.notice
 

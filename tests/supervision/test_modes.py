@@ -3,13 +3,14 @@
 import json
 import signal
 
+import psutil
 import pytest
 
-from inbox import answers, drafts, overview, processes, questions
+from inbox import answers, overview, processes, questions, wording
 from inbox.models import Reply
 from settings import file, log, paths
 from settings.product import own_command
-from supervisor import panel, policy, rounds
+from supervisor import panel, policy
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 from tests.supervision.rig import commit, configure, have_ended, last_run, notice, python, set_checks
@@ -24,7 +25,7 @@ def auto(reviewer):
 
 
 def stage_of(store, name):
-    return until(lambda: next((row for row in rounds.under_way(store) if row["stage"] == name), None))
+    return until(lambda: next((row for row in store.rounds.under_way() if row.stage == name), None))
 
 
 def test_a_false_finish_goes_through_continue_to_complete_with_no_display(auto, connect, project, store):
@@ -48,7 +49,7 @@ def test_a_false_finish_goes_through_continue_to_complete_with_no_display(auto, 
     assert call.text().startswith(NOT_THE_USER + "Verdict: complete\n> The test passes.")
 
     assert not processes.running(store, "window") and not processes.running(store, "web")
-    assert [overview.author(each) for each in questions.listed(store)] == ["the reviewer"] * 2
+    assert [wording.author(each.answered_by) for each in store.questions.listed()] == ["the reviewer"] * 2
     missed = panel.read(store, str(project), None)
     assert [each.verdict for each in missed.decisions] == ["Found complete", "Told to continue"]
     assert not [line for line in log.stored_lines() if "finished" in line or "rate is" in line or "passes" in line]
@@ -93,7 +94,7 @@ def test_choices_go_to_the_person(auto, connect, unseen, store, choices):
     review.say("continue", "Go on")
     assert report.text().startswith("[automatic]")
     question = question_titled(store, "Choose")
-    assert question.for_person and not store.value("SELECT 1 FROM rounds WHERE question = ?", [question.id])
+    assert question.for_person and not store.db.value("SELECT 1 FROM rounds WHERE question = ?", [question.id])
     answers.answer(store, question.id, Reply("Mine"), "window")
     assert choice.text().startswith("[answered]")
 
@@ -147,11 +148,11 @@ def test_the_reviewers_tree_ends_with_the_question(auto, connect, unseen, store,
         "end of input": agent.close,
         "kill": agent.process.kill,
         "manual": lambda: panel.switch_mode(store, str(project), "manual"),
-        "typing": lambda: drafts.save(store, question.id, Reply("W")),
+        "typing": lambda: store.drafts.put(question.id, Reply("W")),
     }[ending]()
     assert have_ended(review.pids)
     if ending in ("manual", "typing"):
-        assert until(lambda: questions.get(store, question.id).for_person) and not call.done()
+        assert until(lambda: store.questions.get(question.id).for_person) and not call.done()
 
 
 def test_a_key_just_before_the_verdict_wins(auto, connect, unseen, store):
@@ -162,7 +163,7 @@ def test_a_key_just_before_the_verdict_wins(auto, connect, unseen, store):
         review.say("continue", "Go on")
         assert have_ended(review.pids)
         questions.touch(store, question.id)
-    assert until(lambda: questions.get(store, question.id).for_person)
+    assert until(lambda: store.questions.get(question.id).for_person)
     answers.answer(store, question.id, Reply("Mine"), "window")
     assert call.text() == "[answered]\nText:\nMine"
 
@@ -182,7 +183,7 @@ def test_the_countdown_runs_out_and_one_review_spans_soft_timeouts(reviewer, con
     configure(mode="semi", countdown=1)
     agent = connect(env={"HANDRAISE_SOFT_TIMEOUT": "1"})
     call = agent.ask("Report")
-    assert stage_of(store, "countdown")["for_person"]
+    assert stage_of(store, "countdown").for_person
     review = reviewer.next()
     call = agent.ask(resume=agent.ask(resume=call.token()).token())
     review.say("continue", "Go on")
@@ -229,7 +230,7 @@ def test_time_is_capped(auto, connect, unseen, store):
     configure(max_minutes=60)
     agent = connect()
     play(agent, auto, "Step 1", "Go on").result(30)
-    store.run("UPDATE questions SET answered_at = answered_at - 3700")
+    store.db.run("UPDATE questions SET answered_at = answered_at - 3700")
     agent.ask("Step 2")
     assert "more than 1 h" in notice(store)
 
@@ -263,7 +264,7 @@ def test_the_reviewer_cannot_call_handraise(auto, connect, unseen, store, projec
     notice(store)
     tried = json.loads((tmp_path / "tried").read_text())
     assert [code for code, _text in tried] == [1, 1, 1] and "cannot call it" in tried[2][1]
-    assert len(questions.listed(store)) == 1 and file.current().supervisor.max_rounds == 20
+    assert len(store.questions.listed()) == 1 and file.current().supervisor.max_rounds == 20
 
 
 def test_checks_run_on_their_occasions_in_the_folder_of_the_settings(connect, unseen, store, project):
@@ -289,3 +290,31 @@ def test_a_check_dies_with_its_server(connect, unseen, store, project):
     assert have_ended([pid, agent.process.pid])
     processes.forget_dead(store)
     assert last_run(store, project).state == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[supervisor]\nmode = "auto"\ncommand = ["true"]\n[[projects]]\nchecks = []', "projects"),
+        ('[supervisor]\nmode = "auto"\ncommand = ["true"]\n[project."/x"]\nmode = "manual"', "did you mean projects"),
+        ('[supervisor]\nmode = "automatic"\ncommand = ["true"]', "supervisor.mode"),
+        ('[supervisor]\nmode = "auto"\npreset = "claude"\naway_text = "Go on"\naway_after = 1', "supervisor.preset"),
+        ('[supervisor]\ncommand = "my-reviewer --strict"', "supervisor.command"),
+        ("[supervisor", "settings.toml"),
+    ],
+)
+def test_any_unreadable_setting_hands_the_question_to_the_person_with_the_reason(connect, unseen, store, text, named):
+    paths.settings_file().write_text(text)
+    call = connect().ask("Report")
+    assert named in notice(store) and not call.done()
+
+
+def test_waiting_questions_start_no_threads(connect, unseen, store, project):
+    set_checks(project, tests={"command": ["true"], "when": "button"})
+    wire, counts = connect(), []
+    for number in range(5):
+        wire.ask(f"Report {number}")
+        question_titled(store, f"Report {number}")
+        wire.request("ping").result(30)
+        counts.append(psutil.Process(wire.process.pid).num_threads())
+    assert counts[-1] <= counts[0] + 1  # one more may be writing

@@ -6,8 +6,8 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from feedback_ui.supervision.checks_dialog import ChecksDialog
-from inbox import drafts, questions
-from supervisor import policy, rounds
+from inbox import questions
+from supervisor import policy
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 from tests.supervision.rig import configure, have_ended, python, set_checks
@@ -45,12 +45,12 @@ def test_any_sign_of_the_person_stops_every_countdown(stage, bar, reviewer, conn
     agent = connect()
     agent.ask("First")
     agent.ask("Second")
-    sees(stage, lambda: len(rounds.under_way(store)) == 2 and "The reviewer answers in" in bar.sentence.text)
+    sees(stage, lambda: len(store.rounds.under_way()) == 2 and "The reviewer answers in" in bar.sentence.text)
     stage.ready()
     sign(stage)
-    assert not rounds.under_way(store)
+    assert not store.rounds.under_way()
     sees(stage, lambda: bar.sentence.text == "This question waits for you")
-    assert until(lambda: not store.value("SELECT 1 FROM rounds WHERE stage != ''"))
+    assert until(lambda: not store.db.value("SELECT 1 FROM rounds WHERE stage != ''"))
 
 
 def test_on_return_the_person_sees_what_was_decided(stage, bar, reviewer, connect):
@@ -82,7 +82,7 @@ def test_a_suggestion_joins_the_draft_of_its_own_question_and_is_not_sent(stage,
         stage.window.refresh()
     stage.window.browse(first.question)
     sees(stage, lambda: stage.box.text() == "Mine\nAdd a test")
-    assert not drafts.load(store, second.question).text and stage.result(first) is None
+    assert not store.drafts.get(second.question).text and stage.result(first) is None
 
 
 def test_a_failed_suggestion_says_why(stage, bar):
@@ -125,7 +125,7 @@ def test_a_check_streams_stops_and_is_attached(stage, bar, project, store):
     assert have_ended([pid := int(check.output.text())])
     sees(stage, check.attach.isVisible)
     click(stage, check.attach)
-    sees(stage, lambda: drafts.load(store, call.question).text.endswith(f"): stopped.\n```\n{pid}\n```"))
+    sees(stage, lambda: store.drafts.get(call.question).text.endswith(f"): stopped.\n```\n{pid}\n```"))
 
 
 def test_checks_are_set_up_in_a_dialog(stage, bar, project):
@@ -156,9 +156,9 @@ def test_on_a_real_desktop_a_key_stops_the_countdown_and_absence_does_not(deskto
     agent = connect()
     call = agent.ask("First")
     desktop.wait_for_window()
-    until(lambda: rounds.under_way(store))
+    until(lambda: store.rounds.under_way())
     desktop.press("Left")  # it leaves no draft
-    assert until(lambda: question_titled(store, "First").touched_at) and not rounds.under_way(store)
+    assert until(lambda: question_titled(store, "First").touched_at) and not store.rounds.under_way()
     desktop.type("Mine")
     until(lambda: call.done() or desktop.press("ctrl+Return"), pause=0.1)
     assert call.text() == "[answered]\nText:\nMine"

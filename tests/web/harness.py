@@ -14,6 +14,7 @@ from inbox import web_registry
 from inbox.store import Store
 from settings import token
 from settings.product import own_command
+from tests.harness.machine import BROWSERS
 from tests.harness.wire import Call
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -109,7 +110,7 @@ class HttpAgent:
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     assert path, "needs Chromium on PATH (Debian's package: chromium)"
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=_QUIET) as browser:
         yield browser

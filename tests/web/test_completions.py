@@ -101,7 +101,7 @@ def test_a_timeout_withdraws_the_request_and_is_not_retried(client, working_agen
     with pytest.raises(openai.APIStatusError) as raised:
         complete("Anyone?").result(30)
     assert (raised.value.status_code, raised.value.code) == (504, "timeout")
-    assert not notes.queued(store) and store.value("SELECT seq FROM sqlite_sequence WHERE name = 'notes'") == 1
+    assert not notes.queued(store) and store.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'notes'") == 1
     with pytest.raises(openai.APIError, match="did not reply"):
         list(client.chat.completions.create(model=MODEL, messages=[{"role": "user", "content": "x"}], stream=True))
 

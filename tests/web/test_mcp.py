@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -15,7 +16,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from content import images
-from inbox import agents, answers, notes, questions
+from inbox import answers, notes
 from inbox.models import Reply
 from tests.harness import npm
 from tests.harness.inbox import question_titled
@@ -32,7 +33,7 @@ def test_the_sdks_client_gets_an_answer_with_an_image(attended, store, png, mode
         ):
             arguments = {"message": "Ship it?", "project_directory": "/elsewhere/shop/"}
             call = asyncio.create_task(client.call_tool("interactive_feedback", arguments))
-            while not (asked := questions.listed(store)) and not call.done():
+            while not (asked := store.questions.listed()) and not call.done():
                 await asyncio.sleep(0.01)
             answers.answer(store, asked[0].id, Reply("是 🔧", images=(images.attach(png, "a.png"),)), "terminal")
             return await call
@@ -47,8 +48,8 @@ def test_the_sdks_client_gets_an_answer_with_an_image(attended, store, png, mode
 def test_a_hundred_calls_each_get_their_own_answer(attended, store):
     callers = [HttpAgent(attended) for _ in range(10)]
     calls = {f"Q{n}": callers[n % 10].ask(f"Q{n}", project_directory=f"/p/{n % 7}") for n in range(100)}
-    until(lambda: len(questions.listed(store)) == 100)
-    for question in reversed(questions.listed(store)):
+    until(lambda: len(store.questions.listed()) == 100)
+    for question in reversed(store.questions.listed()):
         answers.answer(store, question.id, Reply(f"for {question.title}."), "terminal")
     assert all(call.text().endswith(f"for {title}.") for title, call in calls.items())
 
@@ -59,7 +60,7 @@ def test_a_dropped_connection_is_never_reported_as_delivered(attended, store):
         question = question_titled(store, "Still there?")
     question_titled(store, "Still there?", "unawaited")
     answers.answer(store, question.id, Reply("Yes"), "terminal")
-    assert questions.get(store, question.id).status == "uncollected"
+    assert store.questions.get(question.id).status == "uncollected"
 
 
 def test_a_result_that_breaks_off_is_not_delivered(attended, store):
@@ -104,7 +105,7 @@ def test_stopping_tells_the_agent_and_keeps_the_question(attended, store):
 
 def test_agents_that_went_away_are_forgotten(attended, store):
     def labels():
-        return {agent.label for agent in agents.connected(store)}
+        return {agent.label for agent in store.agents.connected()}
 
     polite, killed, silent = (HttpAgent(attended, name) for name in ("polite", "killed", "silent"))
     with killed.listening():
@@ -116,11 +117,11 @@ def test_agents_that_went_away_are_forgotten(attended, store):
         polite.leave()
         until(lambda: labels() == {"killed", "silent"})
     until(lambda: labels() == {"silent"})
-    process = store.value("SELECT process FROM agents")
-    agents.forget_silent(store, process, time.time() - 60, [])
-    agents.forget_silent(store, process, time.time() + 3600, [silent.headers["mcp-session-id"]])
+    process = store.db.value("SELECT process FROM agents")
+    store.agents.forget_silent(process, time.time() - 60, [])
+    store.agents.forget_silent(process, time.time() + 3600, [silent.headers["mcp-session-id"]])
     assert labels() == {"silent"}
-    agents.forget_silent(store, process, time.time() + 3600, [])
+    store.agents.forget_silent(process, time.time() + 3600, [])
     assert not labels()
 
 
@@ -163,3 +164,10 @@ def test_conformance(served, tmp_path, version, scenarios, options):
             command = [npm.node_folder() / "node", program, "server", "--url", url, "--scenario", scenario, *options]
             done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False)
             assert done.returncode == 0 and "0 failed" in done.stdout and "Passed: 0" not in done.stdout, done
+
+
+def test_half_an_emoji_in_a_message_is_shown(attended, store):
+    agent = HttpAgent(attended)
+    body = json.dumps(agent.message("Cut \ud83d"))
+    with attended.http.stream("POST", "/mcp", content=body, headers=agent.headers):
+        assert question_titled(store, "Cut").title == "Cut \ufffd"

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from content import images
-from inbox import questions, web_registry
+from inbox import web_registry
 from settings import file
 from tests.harness.inbox import question_titled
 from tests.web.browsing import box, press_send, row, send, shown
@@ -58,7 +58,7 @@ def test_several_questions_toggles_and_saved_prompts(tab, served):
     prompts = [{"question": "Orders?", "options": options}, {"question": "Tests?", "options": options}, "When?"]
     call = HttpAgent(served).ask("Plan", questions=prompts)
     tab.get_by_label("Re-read the rules").check()
-    expect(tab.get_by_role("button", name="Done")).to_be_enabled()
+    expect(tab.get_by_role("button", name="End turn")).to_be_enabled()
     expect(tab.locator(".send")).to_be_disabled()  # toggles alone are empty
     orders, tests = (tab.get_by_role("group", name=name) for name in ("Orders?", "Tests?"))
     for group, label in ((orders, "Keep"), (orders, "Redo"), (tests, "Keep"), (tests, "Keep")):
@@ -129,7 +129,7 @@ def test_another_site_can_neither_call_nor_frame_it(tab, served, other_site, sto
         return fetch(url, {method: "POST", body, headers: {authorization: "Bearer " + token}}).catch(() => "blocked");
     }"""
     assert foreign.evaluate(attack, [f"{served.url}/api/questions/{question.id}/answer", served.token]) == "blocked"
-    assert questions.get(store, question.id).status == "waiting"
+    assert store.questions.get(question.id).status == "waiting"
     with foreign.expect_console_message(lambda line: "frame-ancestors" in line.text):
         foreign.set_content(f'<iframe src="{served.url}"></iframe>')
 
@@ -188,7 +188,7 @@ def test_commenting_on_a_passage_and_on_a_diff(tab, connect, project, png):
         passage.select_text()
         tab.get_by_role("button", name="Comment").click()
         tab.keyboard.type(comment)
-    tab.get_by_role("button", name="Done").click()
+    tab.get_by_role("button", name="End turn").click()
     assert call.text().startswith("[done]")
     assert call.text().endswith("> Retry for ever.\nBack off\n\nComment on a.py:2:\n> +two = 3\nWhy 3?")
 

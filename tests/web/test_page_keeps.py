@@ -2,12 +2,13 @@
 
 from playwright.sync_api import expect
 
-from inbox import answers, drafts, notes, questions
+from inbox import answers, drafts, notes
 from inbox.models import Reply
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 from tests.web.browsing import box, row, send, shown
 from tests.web.harness import HttpAgent
+from tests.web.line import Line
 
 
 def attach(tab, png):
@@ -32,7 +33,7 @@ def test_a_reply_written_while_the_server_is_down(tab, served, store, png):
     HttpAgent(served).ask("Deploy?")
     box(tab).fill("Before")
     question = question_titled(store, "Deploy?")
-    until(lambda: drafts.load(store, question.id).text == "Before")
+    until(lambda: store.drafts.get(question.id).text == "Before")
     served.end(kill=True)
     expect(tab.locator(".connection")).to_have_text("Reconnecting…")
     tab.keyboard.type(" and during")
@@ -56,21 +57,21 @@ def test_an_offline_draft_outlives_its_tab_and_joins_the_windows(open_tab, serve
     served.end(kill=True)
     box(tab).fill("From the page")
     question = question_titled(store, "Deploy?", "unawaited")
-    drafts.save(store, question.id, Reply("From the window"))
-    saver = tab.context.new_page()
+    store.drafts.put(question.id, Reply("From the window"))
+    keeper = tab.context.new_page()
     tab.close()
     served.start()
-    open_tab(beside=saver)
-    assert until(lambda: drafts.load(store, question.id).text == "From the window\n\nFrom the page")
+    open_tab(beside=keeper)
+    assert until(lambda: store.drafts.get(question.id).text == "From the window\n\nFrom the page")
 
 
 def test_two_tabs_share_the_draft_and_the_first_answer_wins(open_tab, served, store):
     one = open_tab()
     call = HttpAgent(served).ask("Which?")
-    two = open_tab(beside=one)
+    two = open_tab()
     box(one).fill("Shared")
     expect(box(two)).to_have_value("Shared")
-    drafts.save(store, question_titled(store, "Which?").id, Reply("Shared with the window"))
+    drafts.save(store, question_titled(store, "Which?").id, Reply("Shared with the window"), Reply("Shared"))
     for tab in (one, two):
         expect(box(tab)).to_have_value("Shared with the window")
     two.route("**/api/draft", lambda route: route.abort())
@@ -92,13 +93,13 @@ def test_an_answer_that_loses_the_race_is_refused_and_kept(tab, served, store):
         answers.answer(store, question.id, Reply("The window's"), "window")
         route.continue_()
 
-    tab.route("**/answer", answer_first)
+    tab.route("**/actions", answer_first)
     send(tab)
     expect(tab.locator(".toast")).to_contain_text("already been answered")
     expect(tab.locator(".send")).to_contain_text("Queue note")
     expect(box(tab)).to_have_value("Mine")
     assert call.text().endswith("The window's")
-    assert until(lambda: tab.title() and drafts.load(store, question.id).text == "Mine")
+    assert until(lambda: tab.title() and store.drafts.get(question.id).text == "Mine")
 
 
 def test_a_late_answer_goes_out_as_a_note(tab, connect, store):
@@ -128,7 +129,7 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     call.text()
     row(tab, "Write a note").click()
     for text in ("First", "Second", "Unwanted"):
-        tab.get_by_placeholder("Write a note").fill(text)
+        tab.get_by_placeholder("A note for").fill(text)
         send(tab)
         expect(tab.locator(".note").last).to_contain_text(text)
         expect(box(tab)).to_have_value("")
@@ -146,4 +147,42 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     expect(box(tab)).to_have_value("Edited too late")
     tab.get_by_text("Send again").first.click()
     assert until(lambda: notes.queued(store))[0].reply.text == "Second, edited"
-    assert questions.listed(store)[-1].status == "waiting"
+    assert store.questions.listed()[-1].status == "waiting"
+
+
+def test_a_line_that_is_cut_during_a_save_doubles_nothing_and_brings_nothing_back(open_tab, served, store):
+    with Line(served) as line:
+        tab = open_tab(link=line.link)
+        call = HttpAgent(served).ask("Plan", questions=[{"question": "Which?", "options": ["A", "B"]}, "Why?"])
+        tab.locator(".option").first.click()
+        tab.get_by_label("Why?").last.fill("speed")
+        line.cut_after(b"wrong")
+        box(tab).fill("Keep the wrong words")
+        assert line.was_cut.wait(20)
+        question = question_titled(store, "Plan")
+        until(lambda: "wrong" in store.drafts.get(question.id).text)
+        box(tab).fill("Keep the right")
+        box(tab).press_sequentially(" words, and type on", delay=20)
+        tab.locator(".option").last.click()
+        drafts.save(store, question.id, Reply("From the window."), Reply())
+        line.restore()
+        expect(box(tab)).to_have_value("Keep the right words, and type on\n\nFrom the window.")
+        send(tab)
+        assert call.text() == (
+            "[answered]\nQuestion 1: Which?\nChosen: B\n\nQuestion 2: Why?\nText: speed\n\n"
+            "Text:\nKeep the right words, and type on\n\nFrom the window."
+        )
+
+
+def test_of_two_offline_tabs_the_one_that_is_closed_keeps_its_text(open_tab, served, store):
+    one = open_tab()
+    HttpAgent(served).ask("Deploy?")
+    two = open_tab(beside=one)
+    for tab in (one, two):
+        shown(tab, "Deploy?")
+    served.end(kill=True)
+    box(one).fill("In the closed tab")
+    box(two).fill("Written in another")
+    one.close()
+    served.start()
+    expect(box(two)).to_have_value("Written in another\n\nIn the closed tab")

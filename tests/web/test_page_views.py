@@ -85,7 +85,7 @@ def test_another_language_comes_with_its_catalogue_and_keeps_the_draft(tab, serv
     tab.route("**/catalogue.js", lambda route: route.fulfill(body=module, content_type="text/javascript"))
     served.http.patch("/api/appearance", json={"language": "zh_CN"}).raise_for_status()
     expect(tab.locator(".send")).to_contain_text("发送")
-    expect(tab.locator(".earlier")).to_have_text("此前 1 次")
+    expect(tab.locator(".earlier")).to_have_text("此前 1 条问答")
     expect(tab.locator("html")).to_have_attribute("lang", "zh-CN")
     expect(box(tab)).to_have_value("Half")
     assert 'language = "zh_CN"' in served.http.get("/static/catalogue.js").text

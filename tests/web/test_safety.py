@@ -44,8 +44,8 @@ def test_other_origins_and_hosts_are_refused_even_with_the_token(served):
 
 
 def test_a_tunnel_may_change_the_port_and_a_proxy_the_name():
-    with Served("--allow-name", "waiter.example") as served:
-        for host, origin in (("localhost:9", "http://localhost:9"), ("waiter.example", "https://waiter.example")):
+    with Served("--allow-name", "desk.example") as served:
+        for host, origin in (("localhost:9", "http://localhost:9"), ("desk.example", "https://desk.example")):
             assert served.http.get("/api/log", headers={"host": host, "origin": origin}).status_code == 200
         assert served.http.get("/api/log", headers={"host": "192.0.2.1"}).status_code == 403
 

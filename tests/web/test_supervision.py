@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from settings import file
-from supervisor import policy, rounds
+from supervisor import policy
 from tests.harness.inbox import question_titled
 from tests.supervision.conftest import reviewer  # noqa: F401
 from tests.supervision.rig import configure, have_ended, python, set_checks
@@ -25,7 +25,7 @@ def test_a_key_or_a_click_stops_the_countdown(tab, reviewer, connect, store, sig
     expect(tab.get_by_role("timer")).to_contain_text("The reviewer answers in 9:5")
     sign(tab)
     expect(tab.get_by_role("timer")).to_have_text("This question waits for you")
-    assert question_titled(store, "Report").touched_at and not rounds.under_way(store)
+    assert question_titled(store, "Report").touched_at and not store.rounds.under_way()
 
 
 def test_searching_history_stops_it_too(tab, reviewer, connect, store):

@@ -8,7 +8,7 @@ from connectors.arguments import parse_request
 from feedback_ui.theme import theme
 from feedback_ui.window import Window
 from inbox import calls
-from inbox.agents import Caller
+from inbox.models import Caller
 from inbox.processes import Registration
 
 

@@ -13,7 +13,7 @@ from content.picture import image_path
 from feedback_ui.annotate.editor import Editor
 from feedback_ui.annotate.marks import Mark
 from feedback_ui.annotate.toolbar import Toolbar
-from inbox import answers, calls, drafts, notes, questions
+from inbox import answers, calls, drafts, notes
 from inbox.models import Reply
 from settings import file, paths
 
@@ -101,10 +101,14 @@ def test_quick_replies_fill_or_send_and_toggles_append_and_are_remembered(stage)
     assert stage.result(call) is None  # toggles alone are empty
     stage.type("mine")
     for button in stage.area.quick_replies.quick.buttons:
-        assert stage.result(call) is None
         button.click()
+        assert stage.result(call) is None  # it never sends what is half typed
+    stage.send()
     assert stage.result(call).body == "Text:\nmine\nFill\nShip it\n\nPlease re-read your rules before you go on."
-    stage.ask("Again?")
+    call = stage.ask("Again?")
+    stage.ready()
+    stage.area.quick_replies.quick.buttons[1].click()
+    assert stage.result(call).body == "Text:\nShip it\n\nPlease re-read your rules before you go on."
     assert [button.isChecked() for button in stage.area.quick_replies.toggles.buttons] == [False, True]
 
 
@@ -140,7 +144,7 @@ def test_dropped_files_are_attached_or_named_and_a_broken_one_loses_nothing(stag
     call = stage.ask("Show")
     stage.type("see")
     drop(stage, project / "src/组件/a b.vue", project / "broken.png", project / "good.webp")
-    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy)
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving)
     assert "broken.png is damaged" in stage.area.problem.text
     stage.send()
     result = stage.result(call)
@@ -155,16 +159,16 @@ def test_sending_waits_for_an_image_and_it_stays_with_its_own_question(stage, qa
     stage.ready()
     stage.area.composer.paste()
     stage.window.step(1)
-    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy)
-    assert stage.area.reply().is_empty and len(drafts.load(stage.store, first.question).images) == 1
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving)
+    assert stage.area.reply().is_empty and len(stage.store.drafts.get(first.question).images) == 1
     stage.ready()
     stage.press("Ctrl+V")
     stage.press("Ctrl+Return")
-    stage.qtbot.waitUntil(lambda: not questions.get(stage.store, second.question).status.is_open)
+    stage.qtbot.waitUntil(lambda: not stage.store.questions.get(second.question).status.is_open)
     with Image.open(image_path(stage.result(second).images[0])) as sent:
         assert (sent.size, sent.getpixel((5, 5))) == ((1600, 800), (0, 0, 255))
     stage.area.composer.thumbnails.shown[0].removed.emit()
-    assert drafts.load(stage.store, first.question).is_empty
+    assert stage.store.drafts.get(first.question).is_empty
 
 
 def test_the_file_picker_attaches(stage, project):
@@ -182,7 +186,7 @@ def test_the_twenty_first_image_is_refused(stage, project):
     Image.new("RGB", (8, 8)).save(project / "dot.png")
     stage.ask("Show")
     drop(stage, *[project / "dot.png"] * 21)
-    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving, timeout=20_000)
     assert len(stage.area.reply().images) == 20 and "at most 20" in stage.area.problem.text
 
 
@@ -198,11 +202,11 @@ def test_a_cancel_keeps_what_is_being_typed_and_it_goes_as_a_note(stage):
     stage.press("Alt+1")
     stage.type("long reply")
     stage.cancel(call)
-    assert stage.window.isVisible() and "stopped waiting" in stage.area.standing.text
+    assert stage.window.isVisible() and "stopped waiting" in stage.area.status.text
     assert stage.area.composer.send.label == "Queue reply"
     stage.send()
     stage.window.refresh()
-    assert "Queued" in stage.area.standing.text
+    assert "Queued" in stage.area.status.text
     note = stage.result(stage.ask("Something else"))
     assert note.status == "note" and all(words in note.body for words in ("> Plan?", "- A", "long reply", "0 min ago"))
 
@@ -226,7 +230,7 @@ def test_the_window_comes_back_when_an_answer_was_not_handed_over(stage):
     stage.send()
     assert not stage.window.isVisible()
     stage.cancel(call)
-    assert stage.window.isVisible() and "did not collect" in stage.area.standing.text
+    assert stage.window.isVisible() and "did not collect" in stage.area.status.text
     assert "yes" in stage.shown("Answered by you")
 
 
@@ -243,31 +247,31 @@ def test_closing_dismisses_and_the_draft_returns_with_the_question(stage):
 
 def test_another_surface_wins_and_the_draft_here_is_kept(stage):
     call = stage.ask("Go?")
-    drafts.save(stage.store, call.question, Reply("from the page"))
+    stage.store.drafts.put(call.question, Reply("from the page"))
     stage.window.refresh()
     stage.type(", and here")
     stage.area.saver.flush()
     answers.answer(stage.store, call.question, Reply("other"), "page")
     assert stage.result(call).body == "Text:\nother"
-    assert stage.box.text() == "from the page, and here" and "on the web page" in stage.area.standing.text
+    assert stage.box.text() == "from the page, and here" and "on the web page" in stage.area.status.text
 
 
 @pytest.mark.parametrize("fault", ["locked", "full"])
 def test_a_failing_store_is_named_and_the_draft_stays_until_it_can_go(stage, store, fault):
     call = stage.ask("Go?")
-    stage.qtbot.waitUntil(lambda: questions.get(store, call.question).seen)
-    store.run("PRAGMA busy_timeout = 20")
+    stage.qtbot.waitUntil(lambda: store.questions.get(call.question).seen)
+    store.db.run("PRAGMA busy_timeout = 20")
     other = sqlite3.connect(paths.database_file(), isolation_level=None)
     if fault == "locked":
         other.execute("BEGIN IMMEDIATE")
     else:
-        store.run("PRAGMA max_page_count = 1")
+        store.db.run("PRAGMA max_page_count = 1")
     stage.box.insertPlainText(words := "precious " * 2_000)
     stage.send()
     assert fault in stage.area.problem.text and stage.box.text() == words and stage.window.isVisible()
     other.close()
-    store.run("PRAGMA max_page_count = 1000000")
-    stage.qtbot.waitUntil(lambda: drafts.load(store, call.question).text == words)
+    store.db.run("PRAGMA max_page_count = 1000000")
+    stage.qtbot.waitUntil(lambda: store.drafts.get(call.question).text == words)
     stage.send()
     assert stage.result(call).body == f"Text:\n{words}"
 
@@ -320,7 +324,7 @@ def test_every_control_has_a_name_and_tab_reaches_the_main_ones(stage):
         "Capture",
         "Attach",
         "Paste",
-        "Done",
+        "End turn",
         "Send",
         "Continue",
         "History",
@@ -332,18 +336,30 @@ def test_a_picture_that_is_removed_while_its_marks_are_painted_is_not_sent(stage
     Image.new("RGB", (4000, 3000), "green").save(project / "secret.png")
     call = stage.ask("Show")
     drop(stage, project / "secret.png")
-    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving, timeout=20_000)
     stage.area.composer.thumbnails.shown[0].click()
     editor = stage.window.findChild(Editor)
     stage.qtbot.waitUntil(lambda: editor.findChild(Toolbar).isEnabled(), timeout=20_000)
     editor.model.commit((Mark("redact", ((0, 0), (500, 500))),))
     editor.reject()
-    assert stage.area.saver.is_busy
+    assert stage.area.is_saving
     stage.area.composer.thumbnails.shown[0].removed.emit()
     stage.window.activateWindow()
     stage.box.insertPlainText("no picture")
     stage.send()
-    stage.qtbot.waitUntil(lambda: not stage.area.saver.is_busy, timeout=20_000)
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving, timeout=20_000)
     result = stage.result(call)
     assert (result.body, result.images) == ("Text:\nno picture", ())
-    assert drafts.load(stage.store, call.question).is_empty and not list(paths.data_dir("images").iterdir())
+    assert stage.store.drafts.get(call.question).is_empty and not list(paths.data_dir("images").iterdir())
+
+
+def test_a_key_in_the_window_keeps_what_was_just_typed_on_the_page(stage, store):
+    call = stage.ask("Go?")
+    stage.ready()
+    drafts.save(store, call.question, Reply("typed on the page"), Reply(), "a tab", 1)
+    stage.type("x")
+    stage.qtbot.waitUntil(lambda: not stage.area.is_saving)
+    stage.window.refresh()
+    stage.type("y")
+    stage.send()
+    assert stage.result(call).body == "Text:\ntyped on the page\n\nxy"

@@ -21,8 +21,7 @@ DEBIAN, PYTHON, WORK = (TOOLS / "wine" / name for name in ("debian", "python", "
 DEFAULT_TESTS = [
     "tests/wine/windows.py",
     *(f"tests/install/test_{name}.py" for name in ("install", "hooks", "doctor")),
-    *(f"tests/test_{name}.py" for name in ("store", "inbox")),
-    "--deselect=tests/test_inbox.py::test_the_branch_is_found_in_a_subfolder_and_a_worktree",  # there is no git
+    *(f"tests/core/test_{name}.py" for name in ("store", "inbox", "drafts")),
 ]
 # In a mount namespace of its own, so that nothing stays mounted. $1 is Debian's root.
 _ENTER = """

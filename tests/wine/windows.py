@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from inbox import processes, questions
+from inbox import processes
 from inbox.store import Store
 from install import entries, targets
 from settings import paths
@@ -43,7 +43,7 @@ def test_a_question_through_the_registered_command_is_answered_in_the_window(han
     until(lambda: "Handraise" in foreground_title(), 60)
     for letter in "YES":
         press(ord(letter))
-    until(lambda: press(CONTROL, ENTER) or questions.reply_of(store, question.id), pause=0.3)
+    until(lambda: press(CONTROL, ENTER) or store.questions.reply(question.id), pause=0.3)
     assert call.text().startswith("[answered]\nText:\nyes")
     assert question.project == str(project)
     assert "FAULT" not in handraise("doctor").stdout
@@ -64,7 +64,7 @@ def test_many_processes_open_a_new_database_at_once(project):
     senders = [subprocess.Popen(own_command("send", f"note {number}"), cwd=project) for number in range(6)]
     assert [sender.wait(120) for sender in senders] == [0] * 6
     with Store() as store:
-        assert store.value("SELECT count(*) FROM notes") == 6
+        assert store.db.value("SELECT count(*) FROM notes") == 6
 
 
 def test_update_replaces_files_that_are_in_use(tmp_path, connect, unseen, store, monkeypatch):

@@ -5,16 +5,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from fastapi import APIRouter
 from starlette.requests import Request
 
 from inbox import web_registry
-from inbox.store import Store
 from settings.i18n import _
 from settings.product import VERSION
+from web.api.parameters import OpenStore
 from web.errors import Failure
-from web.operation import Operations
 
-api = Operations()
+api = APIRouter()
 
 
 @dataclass
@@ -33,15 +33,15 @@ class Token:
     token: str
 
 
-@api.at("GET", "/health")
-def health(store: Store) -> Health:
+@api.get("/health")
+async def health(store: OpenStore) -> Health:
     """Whether the server is up and can read the inbox. Needs no token."""
-    store.value("SELECT count(*) FROM processes")
+    store.processes.all()
     return Health("ok", VERSION)
 
 
-@api.at("POST", "/api/sign-in", limit=1_000)
-def sign_in(store: Store, request: Request, body: Ticket) -> Token:
+@api.post("/api/sign-in", max_body_size=1_000)
+async def sign_in(store: OpenStore, request: Request, body: Ticket) -> Token:
     """Exchange the ticket of a single-use link for the token."""
     if _is_another_user(request) or not web_registry.redeem(store, body.ticket):
         raise Failure(403, "bad_ticket", _("This link has been used, or has expired."))
@@ -49,7 +49,7 @@ def sign_in(store: Store, request: Request, body: Ticket) -> Token:
 
 
 def _is_another_user(request: Request) -> bool:
-    """Any user can read the ticket on the browser's command line, and be quicker. Linux tells who owns a socket."""
+    """Whether another user owns the connection: any can read a ticket on the browser's command line. Linux only."""
     if sys.platform != "linux" or not request.client:
         return False
     ports = f":{request.client.port:04X}", f":{request.scope['server'][1]:04X}"

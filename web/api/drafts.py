@@ -1,19 +1,21 @@
 """Drafts, which the page shares with the window, and their images."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Annotated
 
+from fastapi import APIRouter, Body
+from pydantic import Field
 from starlette.responses import FileResponse, Response
 
-from content.picture import Picture, discard, image_path, mime_type
-from inbox import answers, drafts, history, questions, quick_replies
+from content.picture import Picture, image_path, mime_type
+from inbox import answers, drafts
 from inbox.models import Reply
-from inbox.store import Store
 from settings.i18n import _
+from web.api.parameters import Id, OpenStore
 from web.errors import Failure
-from web.operation import Id, Operations
 
-api = Operations()
+api = APIRouter()
 MAX_UPLOAD_BYTES = 64_000_000
 
 
@@ -22,46 +24,30 @@ class Edit:
     target: Id | str
     draft: Reply
     base: Reply
+    writer: Annotated[str, Field(max_length=100)] = ""
+    sequence: Id = 0
 
 
-def as_sent(store: Store, reply: Reply) -> Reply:
-    return replace(reply, appended=quick_replies.appended_lines(store))
+@api.put("/api/draft")
+async def save_draft(store: OpenStore, body: Edit) -> Reply:
+    """Apply the change from `base` to `draft` for a question's id or a project's path, and get the stored draft.
+
+    To repeat a save safely, give a random `writer` for each `base`, and a `sequence` that grows with each edit.
+    """
+    answers.check_size(body.draft)
+    return drafts.save(store, body.target, body.draft, body.base, body.writer, body.sequence)
 
 
-@api.at("PUT", "/api/draft")
-def save_draft(store: Store, body: Edit) -> Reply:
-    """Save the draft for a question's id or a project's path. If the stored one is no longer `base`, both are kept."""
-    answers.check_size(draft := body.draft)
-    with store.write(sync=False):
-        if isinstance(body.target, int):
-            questions.get(store, body.target)
-        stored = drafts.load(store, body.target)
-        if stored not in (body.base, draft):
-            is_same_text = stored.text == body.base.text or stored.text in draft.text
-            draft = drafts.merged(replace(stored, text="") if is_same_text else stored, draft)
-        drafts.save(store, body.target, draft)
-    for picture in set(stored.images) - set(draft.images):
-        _discard_if_unsent(store, picture, draft)
-    return draft
-
-
-def _discard_if_unsent(store: Store, picture: Picture, draft: Reply) -> None:
-
-    is_edited = any(picture.original == each.original for each in draft.images)
-    if not is_edited and not history.holds(store, picture):
-        discard(picture)
-
-
-@api.at("POST", "/api/images", limit=MAX_UPLOAD_BYTES)
-async def upload_image(body: bytes, name: str) -> Picture:
+@api.post("/api/images", max_body_size=MAX_UPLOAD_BYTES)
+async def upload_image(body: Annotated[bytes, Body(media_type="application/octet-stream")], name: str) -> Picture:
     """Prepare an image for sending. Put the result into a draft's `images`."""
     from content import images
 
     return await asyncio.to_thread(images.attach, body, name[:200])
 
 
-@api.at("GET", "/api/images/{name}")
-def read_image(name: str) -> Response:
+@api.get("/api/images/{name}", response_class=FileResponse)
+async def read_image(name: str) -> Response:
     """One of the `files` of an attached image."""
     if not (name.isprintable() and len(name) < 100 and (path := image_path(name)).is_file()):
         raise Failure(404, "not_found", _("This image no longer exists."))

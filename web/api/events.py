@@ -1,7 +1,6 @@
 """The live part of the page: a snapshot of the side list and the settings, after every change."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 
 from connectors.call_waiter import CallWaiter
 from content.html import markdown_html
-from inbox import overview, processes, web_registry
+from inbox import live, overview, processes, web_registry, wording
 from inbox.store import Store, StoreError
 from runtime import doorbell
 from settings.i18n import _
@@ -34,6 +33,7 @@ class Row:
     age: str
     unread: int
     asked_at: float | None
+    arrival: str
 
 
 @dataclass
@@ -46,8 +46,10 @@ class Snapshot:
 def _snapshot(store: Store) -> Snapshot:
     def row(entry: overview.Entry) -> Row:
         asked_at = entry.question.asked_at if entry.question else None
-        age = overview.duration(time.time() - asked_at) if asked_at and entry.group != "finished" else ""
-        return Row(entry.group, entry.target, entry.name, entry.who, entry.line, age, int(entry.unread), asked_at)
+        age = wording.duration(time.time() - asked_at) if asked_at and entry.group != "finished" else ""
+        return Row(
+            entry.group, entry.target, entry.name, entry.who, entry.line, age, entry.unread, asked_at, entry.arrival
+        )
 
     groups: dict[str, str] = {group: _(title) for group, title in overview.GROUPS.items()}
     return Snapshot(groups, [row(entry) for entry in overview.entries(store)], preferences.current(store))
@@ -56,7 +58,7 @@ def _snapshot(store: Store) -> Snapshot:
 class Events:
     def __init__(self, waiter: CallWaiter) -> None:
         self._waiter, self._shape = waiter, TypeAdapter(Snapshot)
-        self._pages = 0
+        self.pages = 0
         self._is_open = True
 
     async def respond(self, request: Request) -> Response:
@@ -86,15 +88,14 @@ class Events:
                     event = b"event: problem\ndata: %s\n\n" % TypeAdapter(str).dump_json(str(error))
                 # After a ring even an equal snapshot is sent: a draft or a note may have changed.
                 yield event if was_rung or event != last else b": alive\n\n"
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(ring.wait(), pause)
+                await live.wait(ring, pause)
                 last, was_rung = event, ring.is_set()
         finally:
             self._count(-1)
 
     def _count(self, change: int) -> None:
-        self._pages += change
+        self.pages += change
         try:
-            web_registry.count_pages(self._waiter.store, self._waiter.process.id, self._pages)
+            web_registry.count_pages(self._waiter.store, self._waiter.process.id, self.pages)
         except StoreError:  # a wrong count would leave questions unseen
             asyncio.get_running_loop().call_later(POLL_SECONDS, self._count, 0)

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from inbox import history, overview, projects
+from fastapi import APIRouter
+
+from inbox import history, projects, wording
+from inbox.models import Exchange, Scope
 from inbox.store import Store
 from settings import log
+from web.api.parameters import Id
 from web.api.questions import Said
-from web.operation import Id, Operations
 
-api = Operations()
+api = APIRouter()
 _LOG_LINES = 500
 _EXCERPT = 300
 
@@ -41,7 +44,7 @@ class LogLine:
     text: str
 
 
-@api.at("GET", "/api/history")
+@api.get("/api/history")
 async def read_history(
     words: str = "", project: str | None = None, until: date | None = None, before: Id | None = None
 ) -> HistoryPage:
@@ -49,23 +52,23 @@ async def read_history(
 
     def read() -> HistoryPage:
         last_day = until and min(until, date.today())
-        scope = history.Scope(None if project is None else (project,), last_day=last_day, before=before)
+        scope = Scope(None if project is None else (project,), last_day=last_day, before=before)
         with Store() as store:  # its own: a search may first have to bring the index up to date
             found = history.page(store, scope, words, history.PAGE + 1)
-            names = {path: projects.name(path) for path in history.known_projects(store)}
+            names = {path: projects.name(path) for path in store.agents.projects()}
         return HistoryPage([_summary(each) for each in found[: history.PAGE]], len(found) > history.PAGE, names)
 
     return await asyncio.to_thread(read)
 
 
-def _summary(exchange: history.Exchange) -> Past:
+def _summary(exchange: Exchange) -> Past:
     question = exchange.question
     words = Said.of(exchange.request, exchange.reply).words if exchange.reply else ""
-    facts = projects.name(question.project), question.client, overview.clock(question.asked_at)
-    return Past(question.id, *facts, question.title, words[:_EXCERPT] or overview.standing(question))
+    facts = projects.name(question.project), question.client, wording.clock(question.asked_at)
+    return Past(question.id, *facts, question.title, words[:_EXCERPT] or wording.status_text(question))
 
 
-@api.at("GET", "/api/log")
-def read_log(level: Literal["debug", "info", "warning", "error"] = "debug", search: str = "") -> list[LogLine]:
+@api.get("/api/log")
+async def read_log(level: Literal["debug", "info", "warning", "error"] = "debug", search: str = "") -> list[LogLine]:
     """The last lines of this level and worse, newest first."""
     return [LogLine(*entry) for entry in list(log.matching(log.stored_lines(), level, search))[: -_LOG_LINES - 1 : -1]]

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from inbox import agents, drafts, notes, overview, projects, results
-from inbox.agents import Agent
-from inbox.models import Reply
-from inbox.store import Store
-from web.api.drafts import as_sent
-from web.operation import Id, Operations
+from fastapi import APIRouter
 
-api = Operations()
+from inbox import actions, notes, questions, results, views, wording
+from inbox.models import Agent, Note, Reply
+from web.api.parameters import Id, OpenStore
+
+api = APIRouter()
 
 
 @dataclass
@@ -30,6 +29,7 @@ class Board:
     queued: list[ShownNote]
     sent: list[ShownNote]
     draft: Reply
+    item: views.Item
 
 
 @dataclass
@@ -49,57 +49,69 @@ class Recipient:
     agent: str | None = None
 
 
-def _shown(note: notes.Note) -> ShownNote:
-    when, images = overview.clock(note.sent_at or note.written_at), results.image_files(note.reply)
+@dataclass
+class Project:
+    project: str
+
+
+def _shown(note: Note) -> ShownNote:
+    when, images = wording.clock(note.sent_at or note.written_at), results.image_files(note.reply)
     return ShownNote(note.id, note.reply.text, note.quote, images, when, note.recipient, note.held)
 
 
-@api.at("GET", "/api/notes")
-def read_notes(store: Store, project: str) -> Board:
+@api.get("/api/notes")
+async def read_notes(store: OpenStore, project: str) -> Board:
     """A project's agents, its queued and last sent notes, and the draft of the next."""
     queued, sent = (
-        [_shown(note) for note in found] for found in (notes.queued(store, project), notes.sent(store, project))
+        [_shown(note) for note in found] for found in (notes.queued(store, project), store.notes.sent(project))
     )
-    return Board(projects.name(project), agents.connected(store, project), queued, sent, drafts.load(store, project))
+    item = views.item(store, project, None)
+    return Board(item.name, store.agents.connected(project), queued, sent, store.drafts.get(project), item)
 
 
-@api.at("POST", "/api/notes")
-def queue_note(store: Store, body: NewNote) -> None:
+@api.post("/api/notes/seen", status_code=204)
+async def mark_project_seen(store: OpenStore, body: Project) -> None:
+    """Record that the person has the project on screen."""
+    questions.mark_seen(store, body.project)
+
+
+@api.post("/api/notes", status_code=204)
+async def queue_note(store: OpenStore, body: NewNote) -> None:
     """Queue a note for the project's next call."""
-    notes.queue(store, body.project, as_sent(store, body.reply), "page", body.agent)
+    actions.queue_note(store, body.project, body.reply, "page", body.agent)
 
 
-@api.at("DELETE", "/api/notes")
-def empty_queue(store: Store, project: str) -> None:
+@api.delete("/api/notes", status_code=204)
+async def empty_queue(store: OpenStore, project: str) -> None:
     """Delete all queued notes of a project."""
     notes.empty(store, project)
 
 
-@api.at("PATCH", "/api/notes/{note_id}")
-def edit_note(store: Store, note_id: Id, body: Wording) -> None:
+@api.patch("/api/notes/{note_id}", status_code=204)
+async def edit_note(store: OpenStore, note_id: Id, body: Wording) -> None:
     """Change a queued note's text."""
     notes.edit(store, note_id, body.text)
 
 
-@api.at("DELETE", "/api/notes/{note_id}")
-def remove_note(store: Store, note_id: Id) -> None:
+@api.delete("/api/notes/{note_id}", status_code=204)
+async def remove_note(store: OpenStore, note_id: Id) -> None:
     """Delete a queued note."""
     notes.remove(store, note_id)
 
 
-@api.at("POST", "/api/notes/{note_id}/pin")
-def pin_note(store: Store, note_id: Id) -> None:
+@api.post("/api/notes/{note_id}/pin", status_code=204)
+async def pin_note(store: OpenStore, note_id: Id) -> None:
     """Move a note to the top of its queue."""
     notes.pin_to_top(store, note_id)
 
 
-@api.at("POST", "/api/notes/{note_id}/confirm")
-def confirm_note(store: Store, note_id: Id, body: Recipient) -> None:
+@api.post("/api/notes/{note_id}/confirm", status_code=204)
+async def confirm_note(store: OpenStore, note_id: Id, body: Recipient) -> None:
     """Say that a held note should still go, and to which agent."""
     notes.confirm(store, note_id, body.agent)
 
 
-@api.at("POST", "/api/notes/{note_id}/again")
-def send_note_again(store: Store, note_id: Id) -> None:
+@api.post("/api/notes/{note_id}/again", status_code=204)
+async def send_note_again(store: OpenStore, note_id: Id) -> None:
     """Queue a sent note once more."""
     notes.send_again(store, note_id)

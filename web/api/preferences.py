@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from inbox import quick_replies
 from inbox.store import Store
 from settings import file, i18n
 from settings.schema import QuickReply, SavedPrompt, Toggle
-from web.operation import Operations
+from web.api.parameters import OpenStore
 
-api = Operations()
+api = APIRouter()
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Preferences:
 
 
 class Appearance(BaseModel, extra="forbid"):
-    """Only these: other settings name commands."""
+    """The settings that the page may change. Others name commands."""
 
     language: str | None = None
     theme: str | None = None
@@ -51,24 +52,31 @@ def current(store: Store) -> Preferences:
     window, replies = settings.window, settings.replies
     canned = quick_replies.ordered(store, replies.quick), quick_replies.ordered(store, replies.prompts)
     look = window.theme, window.font_size, window.sound
-    return Preferences(settings.language, i18n.language(), *look, *canned, quick_replies.toggles(store), problems)
+    return Preferences(
+        settings.language,
+        i18n.language(),
+        *look,
+        *canned,
+        quick_replies.toggles(store),
+        tuple(each.text for each in problems),
+    )
 
 
-@api.at("PATCH", "/api/appearance")
-def change_appearance(store: Store, body: Appearance) -> None:
+@api.patch("/api/appearance", status_code=204)
+async def change_appearance(store: OpenStore, body: Appearance) -> None:
     """Change the language, theme, font size or sound, for the window too."""
     for name, value in body.model_dump(exclude_none=True).items():
         file.put((name,) if name == "language" else ("window", name), value)
-    store.ring(wake_callers=False)
+    store.ring()
 
 
-@api.at("PUT", "/api/toggles")
-def switch_toggle(store: Store, body: Switch) -> None:
+@api.put("/api/toggles", status_code=204)
+async def switch_toggle(store: OpenStore, body: Switch) -> None:
     """Switch the toggle that appends this line."""
     quick_replies.switch(store, body.text, body.on)
 
 
-@api.at("POST", "/api/uses")
-def count_use(store: Store, body: Use) -> None:
+@api.post("/api/uses", status_code=204)
+async def count_use(store: OpenStore, body: Use) -> None:
     """Count a use of a quick reply or a saved prompt."""
     quick_replies.count_use(store, body.text)

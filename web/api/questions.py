@@ -3,21 +3,26 @@
 import asyncio
 import base64
 import io
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from content import files
-from content.html import code_html, markdown_html
-from inbox import agents, answers, drafts, history, notes, overview, processes, projects, questions, results
-from inbox.models import MAX_TEXT_BYTES, Outcome, Prompt, Question, Refused, Reply, Request
-from inbox.store import Store
-from settings.errors import HandraiseError
-from settings.i18n import _
-from web.api.drafts import as_sent
-from web.operation import Id, Operations
+from fastapi import APIRouter
 
-api = Operations()
+from content.html import code_html, markdown_html
+from inbox import (
+    actions,
+    files,
+    questions,
+    results,
+    views,
+    wording,
+)
+from inbox.actions import Action
+from inbox.models import MAX_TEXT_BYTES, Outcome, Prompt, Question, Reply, Request, Scope
+from settings.errors import HandraiseError
+from web.api.parameters import Id, OpenStore
+
+api = APIRouter()
 _FIRST_SCREEN = 2_000  # characters
 _GROWTH = 64
 _PICTURE_SIDE = 2_000
@@ -49,6 +54,7 @@ class Asked:
     task_complete: bool | None
     earlier: int
     last_delivery: str
+    earlier_text: str
 
 
 @dataclass
@@ -76,6 +82,7 @@ class Standing:
     answer: Said | None
     author: str
     notes: list[Said]
+    item: views.Item
 
 
 @dataclass
@@ -93,16 +100,30 @@ class Answer:
 
 
 @dataclass
+class Order:
+    target: Id | str
+    action: Action
+    reply: Reply | None = None
+
+
+@dataclass
+class QuickOrder:
+    target: Id | str
+    action: Action
+    text: str
+
+
+@dataclass
 class Afterthought:
     reply: Reply | None = None
 
 
-@api.at("GET", "/api/questions/{question_id}")
-def read_question(store: Store, question_id: Id) -> Asked:
+@api.get("/api/questions/{question_id}")
+async def read_question(store: OpenStore, question_id: Id) -> Asked:
     """What the agent asked. Of a long message, only the first screen."""
-    request = questions.request_of(store, question_id)
-    earlier = history.Scope((questions.get(store, question_id).project,), before=question_id)
-    delivered_at = history.last_delivery(store, earlier)
+    request = store.questions.request(question_id)
+    earlier = Scope(((question := store.questions.get(question_id)).project,), before=question_id)
+    delivered_at = store.history.last_delivery(earlier)
     return Asked(
         Excerpt.of(request.message, _FIRST_SCREEN),
         request.options,
@@ -111,55 +132,51 @@ def read_question(store: Store, question_id: Id) -> Asked:
         request.original_task,
         request.intention,
         request.task_complete,
-        history.count(store, earlier),
-        overview.clock(delivered_at) if delivered_at else "",
+        store.history.count(earlier),
+        wording.clock(delivered_at) if delivered_at else "",
+        views.earlier(store, question),
     )
 
 
-@api.at("GET", "/api/questions/{question_id}/message")
-async def read_message(store: Store, question_id: Id, length: Id = MAX_TEXT_BYTES) -> Excerpt:
+@api.get("/api/questions/{question_id}/message")
+async def read_message(store: OpenStore, question_id: Id, length: Id = MAX_TEXT_BYTES) -> Excerpt:
     """The message as HTML, or its first `length` characters."""
-    return await asyncio.to_thread(Excerpt.of, questions.request_of(store, question_id).message, length)
+    return await asyncio.to_thread(Excerpt.of, store.questions.request(question_id).message, length)
 
 
-@api.at("GET", "/api/questions/{question_id}/markdown")
-def read_markdown(store: Store, question_id: Id) -> str:
+@api.get("/api/questions/{question_id}/markdown")
+async def read_markdown(store: OpenStore, question_id: Id) -> str:
     """The message as the agent wrote it."""
-    return questions.request_of(store, question_id).message
+    return store.questions.request(question_id).message
 
 
-@api.at("GET", "/api/questions/{question_id}/standing")
-def read_standing(store: Store, question_id: Id) -> Standing:
+@api.get("/api/questions/{question_id}/standing")
+async def read_standing(store: OpenStore, question_id: Id) -> Standing:
     """What changes: whether an agent listens, the draft, and the answer."""
-    question, reply = questions.get(store, question_id), questions.reply_of(store, question_id)
-    labels = {agent.id: agent.label for agent in agents.connected(store, question.project)}
-    waited = _("waiting {time}").format(time=overview.duration(time.time() - question.asked_at))
+    question, reply = store.questions.get(question_id), store.questions.reply(question_id)
+    item = views.item(store, question.project, question)
     return Standing(
         question,
-        projects.name(question.project),
-        labels.get(question.agent, question.client),
-        waited if question.status == "waiting" else overview.clock(question.asked_at),
-        overview.standing(question),
-        drafts.load(store, question_id),
-        Said.of(questions.request_of(store, question_id), reply) if reply and not reply.is_empty else None,
-        overview.author(question),
-        [Said.of(Request(""), note.reply) for note in notes.carried_by(store, question_id)],
+        item.name,
+        item.who,
+        item.when,
+        item.status_text,
+        store.drafts.get(question_id),
+        Said.of(store.questions.request(question_id), reply) if reply and not reply.is_empty else None,
+        wording.author(question.answered_by),
+        [Said.of(Request(""), note.reply) for note in store.notes.carried_by(question_id)],
+        item,
     )
 
 
-@api.at("GET", "/api/questions/{question_id}/files/{index}")
-async def read_file(store: Store, question_id: Id, index: Id) -> ShownFile:
+@api.get("/api/questions/{question_id}/files/{index}")
+async def read_file(store: OpenStore, question_id: Id, index: Id) -> ShownFile:
     """One of the files that the question lists, by its position: a picture, a diff or text."""
-    question, listed = questions.get(store, question_id), questions.request_of(store, question_id).files
-    if index >= len(listed):
-        raise Refused(_("The question lists no such file."))
-    if question.remote:
-        return ShownFile(_("Not shown: this agent called over HTTP, and may be on another machine."))
-    return await asyncio.to_thread(_load, question.project, listed[index])
+    return await asyncio.to_thread(_load, store.questions.get(question_id), store.questions.request(question_id), index)
 
 
-def _load(project: str, spelled: str) -> ShownFile:
-    shown = files.load(project, spelled)
+def _load(question: Question, request: Request, index: int) -> ShownFile:
+    shown = files.load(question, request, index)
     try:
         picture = _data_url(shown.picture) if shown.picture else ""
     except HandraiseError as error:
@@ -176,33 +193,37 @@ def _data_url(path: Path) -> str:
     return f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
-@api.at("POST", "/api/questions/{question_id}/answer")
-def answer(store: Store, question_id: Id, body: Answer) -> None:
+@api.post("/api/questions/{question_id}/answer", status_code=204)
+async def answer(store: OpenStore, question_id: Id, body: Answer) -> None:
     """Answer or dismiss. With `queue`, an answer that nobody waits for goes out as a note. 409 if it has one."""
-    if body.outcome == "dismissed":
-        answers.dismiss(store, question_id, "page")
-        return
-    if body.queue:
-        processes.forget_dead(store)
-    if body.queue and questions.get(store, question_id).status == "unawaited":
-        notes.queue_answer(store, question_id, as_sent(store, body.reply), "page")
-    else:
-        answers.answer(store, question_id, as_sent(store, body.reply), "page", body.outcome)
+    actions.submit(store, question_id, body.reply, "page", body.outcome, queue=body.queue)
 
 
-@api.at("POST", "/api/questions/{question_id}/note")
-def queue_as_note(store: Store, question_id: Id, body: Afterthought) -> None:
+@api.post("/api/questions/{question_id}/note", status_code=204)
+async def queue_as_note(store: OpenStore, question_id: Id, body: Afterthought) -> None:
     """Queue a note that quotes the question: `reply`, or without it the stored answer."""
-    notes.queue_answer(store, question_id, body.reply and as_sent(store, body.reply), "page")
+    actions.queue_about(store, question_id, body.reply, "page")
 
 
-@api.at("POST", "/api/questions/{question_id}/seen")
-def mark_seen(store: Store, question_id: Id) -> None:
-    """The person has it on screen."""
+@api.post("/api/actions")
+async def take_action(store: OpenStore, body: Order) -> str:
+    """Take one of the `actions` that an item offers, and get a sentence on what came of it."""
+    return actions.take(store, body.target, body.action, "page", body.reply)
+
+
+@api.post("/api/quick-reply")
+async def send_quick_reply(store: OpenStore, body: QuickOrder) -> str | None:
+    """Send `text` alone with an item's `send` action. Null, with nothing sent, if the draft is not empty."""
+    return actions.send_quick_reply(store, body.target, body.action, body.text, "page")
+
+
+@api.post("/api/questions/{question_id}/seen", status_code=204)
+async def mark_seen(store: OpenStore, question_id: Id) -> None:
+    """Record that the person has it on screen."""
     questions.mark_seen(store, question_id)
 
 
-@api.at("DELETE", "/api/finished")
-def clear_finished(store: Store) -> None:
+@api.delete("/api/finished", status_code=204)
+async def clear_finished(store: OpenStore) -> None:
     """Take the finished questions off the list. History keeps them."""
     questions.clear_finished(store)

@@ -1,25 +1,25 @@
 """Supervision: the mode, the countdown, the reviewer and the person's own checks. No request carries a command."""
 
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from inbox import history, questions
 from inbox.models import Refused
 from inbox.store import Store
 from settings.i18n import _
 from settings.supervision import Mode
 from supervisor import panel, rounds
 from supervisor.panel import Panel
-from web.operation import Id, Operations
+from web.api.parameters import Id, Inbox, OpenStore
 
-api = Operations()
+api = APIRouter()
 
 
 class InProject(BaseModel, extra="forbid"):
     project: str
 
     def known(self, store: Store) -> str:
-        """So that a request cannot write any path into the settings."""
-        if self.project not in history.known_projects(store):
+        """The project, if an agent has asked from it: a request must not write any path into the settings."""
+        if self.project not in store.agents.projects():
             raise Refused(_("No agent has asked from this project."))
         return self.project
 
@@ -36,45 +36,45 @@ class Suggestion(BaseModel):
     text: str
 
 
-@api.at("GET", "/api/supervision")
-def read_supervision(store: Store, project: str, question: Id | None = None) -> Panel:
+@api.get("/api/supervision")
+async def read_supervision(store: OpenStore, project: str, question: Id | None = None) -> Panel:
     """The project's mode, checks and unread decisions, and the countdown of one of its questions."""
-    return panel.read(store, project, None if question is None else questions.get(store, question))
+    return panel.read(store, project, None if question is None else store.questions.get(question))
 
 
-@api.at("PUT", "/api/supervision/mode")
-def switch_mode(store: Store, body: ModeChoice) -> None:
+@api.put("/api/supervision/mode", status_code=204)
+async def switch_mode(store: OpenStore, body: ModeChoice) -> None:
     """Choose who answers in a project."""
     panel.switch_mode(store, body.known(store), body.mode)
 
 
-@api.at("POST", "/api/supervision/presence")
-def stop_countdowns(store: Store, body: SignOfLife) -> None:
-    """The person is there: stop every countdown, and keep the question on show for them."""
+@api.post("/api/supervision/presence", status_code=204)
+async def stop_countdowns(store: OpenStore, body: SignOfLife) -> None:
+    """Stop every countdown, and keep the question on show for the person: they are there."""
     rounds.stop_countdowns(store, body.question)
 
 
-@api.at("POST", "/api/supervision/seen")
-def acknowledge_decisions(store: Store, body: InProject) -> None:
-    """The person has seen what was decided in their absence."""
+@api.post("/api/supervision/seen", status_code=204)
+async def acknowledge_decisions(store: OpenStore, body: InProject) -> None:
+    """Record that the person has seen what was decided in their absence."""
     rounds.acknowledge(store, body.project)
 
 
-@api.at("POST", "/api/supervision/checks/{position}/start")
-def start_check(store: Store, position: Id, body: InProject) -> None:
+@api.post("/api/supervision/checks/{position}/start", status_code=204)
+async def start_check(store: OpenStore, position: Id, body: InProject) -> None:
     """Run one of the checks that the settings hold for the project, by its position."""
     panel.start_check(store, body.known(store), position)
 
 
-@api.at("POST", "/api/supervision/checks/{position}/stop")
-def stop_check(store: Store, position: Id, body: InProject) -> None:
+@api.post("/api/supervision/checks/{position}/stop", status_code=204)
+async def stop_check(store: OpenStore, position: Id, body: InProject) -> None:
     """Stop it, whichever process runs it."""
     panel.stop_check(store, body.project, position)
 
 
-@api.at("POST", "/api/questions/{question_id}/suggestion")
-async def ask_reviewer(store: Store, question_id: Id) -> Suggestion:
+@api.post("/api/questions/{question_id}/suggestion")
+async def ask_reviewer(inbox: Inbox, question_id: Id) -> Suggestion:
     """Wait for the reviewer's suggested reply. It is not sent."""
     from supervisor.reviewer import review
 
-    return Suggestion(text=await review.suggest(store, question_id))
+    return Suggestion(text=await review.suggest(inbox, question_id) or "")

@@ -63,6 +63,12 @@ export async function projectView(project, page, signal) {
     drawAddressee(board.agents);
     empty.hidden = !board.queued.length;
     draft.offer(board.draft, stamp);
+    if (signal.aborted) return;
+    reply.setActions({
+      item: board.item,
+      take: (action, written) => call("POST", "notes", { project, reply: written, agent: recipient }),
+    });
+    if (!document.hidden) call("POST", "notes/seen", { project }).catch(() => {}); // the next snapshot tries again
     for (const [id, text] of edits) {
       if (board.queued.some((note) => note.id === id)) continue;
       edits.delete(id); // it went out while it was being edited, so the new words become the next note
@@ -71,11 +77,6 @@ export async function projectView(project, page, signal) {
   });
   await refresh();
   signal.throwIfAborted();
-  reply.setActions({
-    label: _("Queue note"),
-    placeholder: _("Write a note"),
-    send: (written) => call("POST", "notes", { project, reply: written, agent: recipient }),
-  });
 
   const history = el("a.quiet", { href: "#history?" + new URLSearchParams({ project }) }, _("History"));
   return {

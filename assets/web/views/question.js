@@ -5,19 +5,19 @@ import { composer } from "../composer.js";
 import { attempt, button, copy, el, facts, header, painted, redrawing, serialised } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { fileList } from "../files.js";
-import { _, ngettext } from "../i18n.js";
+import { _ } from "../i18n.js";
 import { showHtml } from "../message.js";
 import { gallery } from "../pictures.js";
 import { commentButton } from "../quoting.js";
 import { supervision } from "../supervision.js";
 
-const isOpen = ({ status }) => status === "waiting" || status === "unawaited";
+const isOpen = ({ item }) => Boolean(item.actions.dismiss);
 
 export async function questionView(id, page, signal) {
   const address = "questions/" + Number(id);
   let [asked, standing] = await Promise.all([get(address), get(address + "/standing")]);
   signal.throwIfAborted();
-  const wasOpen = isOpen(standing.question);
+  const wasOpen = isOpen(standing);
   const draft = draftOf(standing.question.id, standing.question.asked_at);
   const supervising = supervision(standing.question.project, standing.question.id, draft, signal);
   const picks = choices(asked, draft);
@@ -34,9 +34,10 @@ export async function questionView(id, page, signal) {
   const historyLink = "#history?" + new URLSearchParams({ project: standing.question.project });
 
   const post = (what, data) => call("POST", `${address}/${what}`, data);
+  const take = (action, reply) => call("POST", "actions", { target: standing.question.id, action, reply });
   const dismiss = button("quiet", _("Dismiss"), async () => {
     await draft.flush();
-    await post("answer", { reply: draft.value, outcome: "dismissed" });
+    await take("dismiss");
     page.moveOn();
   });
   const copyAll = button("quiet", _("Copy"), async () => copy(await get(address + "/markdown")));
@@ -58,22 +59,25 @@ export async function questionView(id, page, signal) {
     notes.map((note) => said(_("Note that went with this call"), note)),
     given && said(_("Answered by {who}", { who }), given),
   ]);
-  const drawNotice = redrawing(notice, (sentence, label) => [
+  const drawNotice = redrawing(notice, (sentence, remedies) => [
     sentence && el("span", sentence),
-    label && button("quiet", label, () => post("note", {})),
+    remedies.map(([action, label]) => button("quiet", label, () => take(action))),
   ]);
 
   function draw(stamp) {
-    const { question } = standing;
+    const { question, item } = standing;
     drawTitle(question.status, standing.name, facts(question.branch, standing.who, standing.when));
     drawAnswer(standing.notes, standing.answer, standing.author);
-    const again = { uncollected: _("Queue as a note"), delivered: _("Send again"), closed: _("Queue as a note") };
-    drawNotice(standing.sentence, question.project && standing.answer && again[question.status]);
+    const remedies = item.remedies.filter((action) => action !== "dismiss"); // that one is in the header
+    drawNotice(
+      item.status_text,
+      remedies.map((action) => [action, item.actions[action]]),
+    );
     notice.dataset.status = question.status;
-    dismiss.hidden = !isOpen(question);
-    draft.offer(standing.draft, stamp, standing.answer?.words);
-    picks.element.hidden = !isOpen(question) && !draft.value.ticked.length && !draft.value.choices.length;
-    reply.setActions({ ...actionsFor(question, post), onSent: page.moveOn });
+    dismiss.hidden = !item.actions.dismiss;
+    draft.offer(standing.draft, stamp);
+    picks.element.hidden = !isOpen(standing) && !draft.value.ticked.length && !draft.value.choices.length;
+    reply.setActions({ item, take, onSent: page.moveOn });
     const isOnScreen = !document.hidden && scroller.checkVisibility();
     if (!question.seen && isOnScreen) post("seen").catch(() => {}); // the next snapshot tries again
   }
@@ -124,30 +128,12 @@ export async function questionView(id, page, signal) {
       attempt(loadRest)();
       return Promise.all([refresh(), supervising.refresh()]);
     },
-    isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing.question) && draft.isEmpty,
+    isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing) && draft.isEmpty,
   };
 }
 
-function actionsFor(question, post) {
-  if (!isOpen(question)) {
-    return {
-      label: _("Queue note"),
-      placeholder: _("Add something for the agent's next call"),
-      send: (reply) => post("note", { reply }),
-    };
-  }
-  const queue = question.status === "unawaited" && question.project !== "";
-  return {
-    label: queue ? _("Queue reply") : _("Send"),
-    placeholder: _("Reply, or type / for saved prompts"),
-    send: (reply) => post("answer", { reply, queue }),
-    done: question.status === "waiting" && ((reply) => post("answer", { reply, outcome: "done" })),
-  };
-}
-
-function earlier({ earlier: count, last_delivery: time }, href) {
-  const exchanges = ngettext("{count} earlier exchange", "{count} earlier exchanges", count);
-  return count > 0 && el("a.earlier", { href }, facts(exchanges, time && _("last answer handed over {time}", { time })));
+function earlier({ earlier_text: text }, href) {
+  return text && el("a.earlier", { href }, text);
 }
 
 function report({ original_task, intention, task_complete }) {

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from inbox.history import Scope
+from inbox.models import Scope
 from inbox.store import Store
+from inbox.store.history import conditions
 
 _MOST_FILES = 10
 
@@ -19,14 +20,16 @@ class Figure:
 
 
 def figures(store: Store, scope: Scope) -> list[Figure]:
-    where, values = scope.where()
-    projects = store.rows(f"SELECT project, count(*) FROM questions WHERE {where} GROUP BY 1 ORDER BY 2 DESC", values)
+    where, values = conditions(scope)
+    projects = store.db.rows(
+        f"SELECT project, count(*) FROM questions WHERE {where} GROUP BY 1 ORDER BY 2 DESC", values
+    )
     authors = Counter[str]()
-    for author, outcome, count in store.rows(
+    for author, outcome, count in store.db.rows(
         f"SELECT answered_by, outcome, count(*) FROM questions WHERE {where} GROUP BY 1, 2", values
     ):
         authors["nobody" if outcome in (None, "dismissed") else author] += count
-    files = store.rows(
+    files = store.db.rows(
         f"""SELECT file.value, count(*) FROM requests CROSS JOIN questions USING (id),
             json_each(details, '$.files') AS file WHERE NOT instr(details, '"files": []') AND {where}
             GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_FILES}""",
@@ -42,25 +45,27 @@ def figures(store: Store, scope: Scope) -> list[Figure]:
 
 
 def _days(store: Store, scope: Scope) -> Iterator[Figure]:
-    """Day by day through the index: turning each row's time into a local date takes several times as long."""
+    """Count the questions of each day through the index, which is faster than turning each time into a date."""
     while True:
-        where, values = scope.where()
+        where, values = conditions(scope)
         sql = f"SELECT min(asked_at) FROM questions INDEXED BY questions_by_time WHERE {where}"
-        if (first := store.value(sql, values)) is None:
+        if (first := store.db.value(sql, values)) is None:
             return
         day = date.fromtimestamp(first)
-        where, values = replace(scope, first_day=day, last_day=day).where()
-        count = store.value(f"SELECT count(*) FROM questions INDEXED BY questions_by_time WHERE {where}", values)
+        where, values = conditions(replace(scope, first_day=day, last_day=day))
+        count = store.db.value(f"SELECT count(*) FROM questions INDEXED BY questions_by_time WHERE {where}", values)
         yield Figure("day", day.isoformat(), count)
         scope = replace(scope, first_day=day + timedelta(days=1))
 
 
 def _waits(store: Store, scope: Scope) -> Iterator[Figure]:
-    where, values = scope.where()
+    where, values = conditions(scope)
     source = f"""FROM questions INDEXED BY questions_by_wait
-                 WHERE outcome != 'dismissed' AND answered_by IN ('window', 'page', 'terminal') AND {where}"""
-    if count := store.value(f"SELECT count(*) {source}", values):
+                 WHERE outcome != 'dismissed' AND by_person AND {where}"""
+    if count := store.db.value(f"SELECT count(*) {source}", values):
         for name, share in (("median", 0.5), ("90th_percentile", 0.9), ("longest", 1)):
             above = count - 1 - min(int(count * share), count - 1)
-            wait = store.value(f"SELECT answered_at - asked_at {source} ORDER BY 1 DESC LIMIT 1 OFFSET {above}", values)
+            wait = store.db.value(
+                f"SELECT answered_at - asked_at {source} ORDER BY 1 DESC LIMIT 1 OFFSET {above}", values
+            )
             yield Figure("time_to_answer", name, round(wait, 1))

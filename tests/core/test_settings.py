@@ -28,7 +28,7 @@ def write(text, encoding="utf-8"):
 )
 def test_a_bad_value_names_its_key_and_line_and_the_rest_holds(text, problem):
     settings, problems = write(text)
-    assert problem in problems[0]
+    assert problem in problems[0].text
     assert settings.window.sound and (settings.window.theme, settings.window.font_size) == ("system", 15)
 
 
@@ -43,7 +43,7 @@ def test_a_file_from_notepad_reads_the_same_and_keeps_its_comments():
     ("text", "encoding", "cause"), [("[window\n", "utf-8", "line 1"), ("a = 1", "utf-16", "not UTF-8")]
 )
 def test_an_unreadable_file_is_named_and_never_overwritten(text, encoding, cause, handraise):
-    assert cause in write(text, encoding).problems[0]
+    assert cause in write(text, encoding).problems[0].text
     assert cause in handraise("config", "set", "window.theme", "dark", check=False).stderr
     assert paths.settings_file().read_bytes() == text.encode(encoding)
 

@@ -1,4 +1,3 @@
--- Migrations only add: a server started days ago keeps using the database that a newer one has migrated.
 -- Times are Unix seconds. Statements end with a semicolon at the end of a line.
 
 -- A process holds a file lock for as long as it lives; rows whose lock is free get deleted.

@@ -1,6 +1,5 @@
 """Rules of the core that need no process: who gets a note, how agents are told apart, what a project is."""
 
-import subprocess
 import sys
 import time
 
@@ -8,9 +7,8 @@ import pytest
 
 from clients import table, timing
 from clients.facts import Client
-from inbox import agents, answers, calls, notes, overview, projects, questions
-from inbox.agents import Caller
-from inbox.models import Refused, Reply, Request
+from inbox import actions, answers, calls, notes, overview, projects, questions
+from inbox.models import Caller, Refused, Reply, Request
 from inbox.processes import Registration
 
 
@@ -40,10 +38,10 @@ def test_agents_of_one_client_get_the_lowest_free_number(store, server):
     first, second, other = server(), server(), server("Cursor")
     for each in (first, second, other):
         each.ask()
-    assert [agent.label for agent in agents.connected(store)] == ["Codex #1", "Codex #2", "Cursor"]
+    assert [agent.label for agent in store.agents.connected()] == ["Codex #1", "Codex #2", "Cursor"]
     first.process.leave()
     call = server().ask("New")
-    assert {agent.id: agent.label for agent in agents.connected(store)}[call.agent] == "Codex #1"
+    assert {agent.id: agent.label for agent in store.agents.connected()}[call.agent] == "Codex #1"
 
 
 def test_the_overview_groups_by_how_things_stand(store, server):
@@ -61,10 +59,10 @@ def test_the_overview_groups_by_how_things_stand(store, server):
 
 def test_a_minute_without_a_resume_ends_the_waiting(store, server, monkeypatch):
     calls.time_out(store, call := server().ask(), 10)
-    assert questions.get(store, call.question).status == "waiting"
+    assert store.questions.get(call.question).status == "waiting"
     later = time.time() + 61
     monkeypatch.setattr(time, "time", lambda: later)
-    assert questions.get(store, call.question).status == "unawaited"
+    assert store.questions.get(call.question).status == "unawaited"
 
 
 def test_a_note_goes_to_the_agent_that_it_was_written_for(store, server):
@@ -109,7 +107,7 @@ def test_the_queue_is_edited_emptied_and_sent_again(store, server):
 def test_a_handed_over_answer_can_be_queued_again(store, server):
     answers.answer(store, (call := (agent := server()).ask()).question, Reply("do it"), "window")
     calls.confirm(store, calls.collect(store, call))
-    notes.queue_answer(store, call.question)
+    actions.take(store, call.question, "queue_answer", "window")
     assert agent.get().body.endswith("> Go?\n\nText:\ndo it")
 
 
@@ -162,17 +160,6 @@ def test_one_folder_is_one_project_and_home_is_none(project, tmp_path, home, sto
         notes.queue(store, "", Reply("x"), "terminal")
 
 
-def test_the_branch_is_found_in_a_subfolder_and_a_worktree(project, tmp_path):
-    def git(*arguments):
-        subprocess.run(
-            ["git", "-c", "user.name=a", "-c", "user.email=a@b.example", *arguments], cwd=project, check=True
-        )
-
-    git("init", "-qb", "fix/税"), git("commit", "-qm", "a", "--allow-empty")
-    git("worktree", "add", "-qb", "other", tmp_path / "tree")
-    assert (projects.branch(str(project / "src")), projects.branch(str(tmp_path / "tree"))) == ("fix/税", "other")
-
-
 @pytest.mark.parametrize(
     ("name", "variables", "stdio", "seconds"),
     [
@@ -197,3 +184,18 @@ def test_the_soft_timeout_is_the_clients(name, variables, stdio, seconds, monkey
 def test_heartbeats_slow_down_but_stay_inside_an_idle_limit():
     assert [timing.heartbeat_interval(Client("a"), waited) for waited in (0, 599, 600, 3600)] == [10, 10, 60, 300]
     assert timing.heartbeat_interval(table.by_label("opencode"), 3600) == 20
+
+
+def test_an_unknown_author_is_a_machine(store, server):
+    answers.answer(store, (call := server().ask()).question, Reply("yes"), "chatbot")
+    result = calls.collect(store, call).result
+    assert result.text == "[automatic] From a program, not from the user. It approves nothing.\nyes"
+    notes.queue(store, "/other", Reply("push"), "chatbot")
+    assert server().get(project="/other").status == "automatic"
+
+
+@pytest.mark.parametrize("words", ["stop here", ""])
+def test_a_queued_answer_still_ends_the_turn(store, server, handraise, words):
+    calls.abandon(store, call := (agent := server()).ask())
+    handraise("reply", call.question, words, "--done", "--queue")
+    assert agent.get().body.endswith(f"{words}\n\nThe user wants this turn to end.")

@@ -1,51 +1,74 @@
-"""The SQLite database that all processes share: opening, migrating, transactions, and clear errors."""
+"""The connection: opening, migrating, transactions, and clear errors."""
 
 import contextlib
-import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from settings import paths
-from settings.errors import HandraiseError
+from settings.errors import StoreError
 from settings.i18n import _
 
+SQLITE_VERSION = sqlite3.sqlite_version
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 APPLICATION_ID = 0x48526973
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
-class StoreError(HandraiseError):
-    pass
+class Database:
+    _connection: sqlite3.Connection
 
-
-class Store:
-    """One connection, for one thread."""
-
-    def __init__(self, timeout: float = 5.0) -> None:
-        self._wake_callers = False
+    def __init__(self, timeout: float) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            message = _(
+                "This Python has SQLite {found}, and Handraise needs {needed} or newer. "
+                "Install Handraise again with uv's own Python: add --managed-python to the uv command."
+            )
+            raise StoreError(message.format(found=SQLITE_VERSION, needed=".".join(map(str, OLDEST_SQLITE))))
+        self._timeout, self._wake_callers = timeout, False
         try:
             self.path = paths.database_file()
         except OSError as error:
             raise StoreError(_("The data folder cannot be used: {reason}").format(reason=error)) from error
-        with self._explained():
-            self._connection = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
-            self._connection.row_factory = sqlite3.Row
-            try:
-                self._prepare()
-            except BaseException:
-                self.close()
-                raise
+        self._connect()
 
     def close(self) -> None:
         self._connection.close()
 
-    def __enter__(self) -> "Store":
-        return self
+    @property
+    def was_replaced(self) -> bool:
+        """Whether the open file has been moved away or deleted."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except OSError:
+            return True
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def reopen(self) -> None:
+        """Leave a file that was moved away, complete, and open the one that is at the path now."""
+        old = self._connection
+        with contextlib.suppress(StoreError):
+            self.checkpoint()
+        with self._explained():
+            paths.data_dir()
+        try:
+            self._connect()
+        except BaseException:
+            self._connection = old
+            raise
+        old.close()
+
+    def checkpoint(self) -> bool:
+        """Move the write-ahead log into the file, and empty it. False if a reader is in the way."""
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def change_counter(self) -> int:
+        """A number that differs after any commit by another connection."""
+        return int(self.value("PRAGMA data_version"))
+
+    def is_intact(self) -> bool:
+        return bool(self.value("PRAGMA quick_check(1)") == "ok")
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         with self._explained():
@@ -76,7 +99,7 @@ class Store:
 
     @contextlib.contextmanager
     def write(self, *, wake_callers: bool = False, sync: bool = True) -> Iterator[None]:
-        """A transaction, after which the window and the page are rung; with `wake_callers`, waiting calls too.
+        """Run a transaction, and then ring the window and the page; with `wake_callers`, waiting calls too.
 
         Without `sync` it survives any crash of a process, but does not wait for the disk. Nested, it joins the outer.
         """
@@ -100,24 +123,38 @@ class Store:
     def ring(self, *, wake_callers: bool = True) -> None:
         from runtime import doorbell
 
-        sql = "SELECT port FROM processes WHERE ? OR role IN ('window', 'web') ORDER BY role = 'window'"
+        sql = "SELECT port FROM processes WHERE ? OR role != 'server' ORDER BY role = 'window'"
         with contextlib.suppress(StoreError):  # the change is made; the others will find it when they poll
             doorbell.ring(row["port"] for row in self.rows(sql, [wake_callers]))
 
-    def recall(self, key: str, default: Any = None) -> Any:
-        stored = self.value("SELECT value FROM memory WHERE key = ?", [key])
-        return default if stored is None else json.loads(stored)
+    def _connect(self) -> None:
+        with self._explained():
+            if not self.path.exists():
+                self._create()
+            inode = self.path.stat().st_ino
+            self._connection = sqlite3.connect(self.path, timeout=self._timeout, isolation_level=None)
+            self._connection.row_factory = sqlite3.Row
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+        self._inode = inode
 
-    def remember(self, key: str, value: Any) -> None:
-        with self.write(sync=False):
-            self.run("REPLACE INTO memory VALUES (?, ?)", [key, json.dumps(value)])
+    def _create(self) -> None:
+        # Processes that still have an earlier file open share its log and index, which must not become this one's.
+        with _migration_lock():
+            if not self.path.exists():
+                for suffix in ("-wal", "-shm"):
+                    self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+                self.path.touch()
 
     def _prepare(self) -> None:
         if self.value("PRAGMA user_version") < len(MIGRATIONS):
             self._migrate()
         self._refuse_foreign()
-        # A future migration that old code cannot live with says so here.
-        if self.recall("oldest_usable_schema", 0) > len(MIGRATIONS):
+        # A migration that older code cannot live with says so here.
+        if int(self.value("SELECT value FROM memory WHERE key = 'oldest_usable_schema'") or 0) > len(MIGRATIONS):
             message = _("{path} was written by a newer Handraise. Run `handraise update`, then restart the client.")
             raise StoreError(message.format(path=self.path))
         self.run("PRAGMA foreign_keys = ON")
@@ -128,10 +165,7 @@ class Store:
             raise StoreError(_("{path} is not a Handraise database. Move it away.").format(path=self.path))
 
     def _migrate(self) -> None:
-        import filelock
-
-        # A file lock, because the switch to WAL fails at once when another process is at it too.
-        with filelock.FileLock(paths.data_dir("locks") / "migration.lock", timeout=60):
+        with _migration_lock():
             self._refuse_foreign()
             self.run("PRAGMA journal_mode = WAL")
             applied = self.value("PRAGMA user_version")
@@ -156,3 +190,17 @@ class Store:
                 case _:
                     message = _("{path} cannot be used ({reason}). Check the disk's free space and the permissions.")
             raise StoreError(message.format(path=self.path, reason=error)) from error
+
+
+class Table:
+    """The base of the classes that hold one subject's SQL."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+
+def _migration_lock() -> contextlib.AbstractContextManager[object]:
+    """A file lock, because the switch to WAL fails at once when another process is at it too."""
+    import filelock
+
+    return filelock.FileLock(paths.data_dir("locks") / "migration.lock", timeout=60)

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from clients.facts import Client
-from inbox import answers, calls, drafts, notes, processes, questions
-from inbox.agents import Caller
-from inbox.models import Refused, Reply, Request, Status
+from inbox import actions, calls, notes, processes
+from inbox.models import Caller, Refused, Reply, Request, Status
 from inbox.processes import Registration
 from inbox.store import Store
 
@@ -48,7 +47,7 @@ class Inbox(RuleBasedStateMachine):
         self.home.cleanup()
 
     def open_questions(self):
-        return [each for each in questions.listed(self.store) if each.status.is_open]
+        return [each for each in self.store.questions.listed() if each.status.is_open]
 
     def write(self, target):
         mark = next(self.marks)
@@ -60,7 +59,7 @@ class Inbox(RuleBasedStateMachine):
         server = one_of(self.servers, server)
         call = calls.open_question(self.store, server.id, Caller(Client("Agent", 0), project), Request(words))
         assert call.question not in {other.question for other in self.waiting}
-        assert questions.reply_of(self.store, call.question) is None
+        assert self.store.questions.reply(call.question) is None
         self.sent -= {mark for mark, target in self.written_for.items() if target == call.question}
         self.waiting[call] = server
 
@@ -105,7 +104,7 @@ class Inbox(RuleBasedStateMachine):
             if result.status == "answered":
                 assert target == call.question
             else:
-                project = target if target in PROJECTS else questions.get(self.store, target).project
+                project = target if target in PROJECTS else self.store.questions.get(target).project
                 assert result.status == "note" and project == call.caller.project
             self.received.append(mark)
         if result.status == "answered":  # an agent that has its answer does not ask for it again
@@ -130,16 +129,16 @@ class Inbox(RuleBasedStateMachine):
     @rule(question=pick, then=st.sampled_from(["keep", "send", "send", "queue", "dismiss"]))
     def type(self, question, then):
         question = one_of(self.open_questions(), question)
-        draft = Reply(drafts.load(self.store, question.id).text + self.write(question.id))
-        drafts.save(self.store, question.id, draft)
+        draft = Reply(self.store.drafts.get(question.id).text + self.write(question.id))
+        self.store.drafts.put(question.id, draft)
         marks = set(MARK.findall(draft.text))
         if then == "dismiss":
-            answers.dismiss(self.store, question.id, "window")
+            actions.take(self.store, question.id, "dismiss", "window")
         elif then != "keep":
             if then == "send":
-                answers.answer(self.store, question.id, draft, "window")
+                actions.take(self.store, question.id, "send", "window", draft)
             else:
-                notes.queue_answer(self.store, question.id, draft)
+                actions.take(self.store, question.id, "queue_reply", "window", draft)
             # The person has seen these words under this question, and sends them, perhaps once more.
             self.written_for |= dict.fromkeys(marks, question.id)
             self.received = [mark for mark in self.received if mark not in marks]
@@ -154,9 +153,9 @@ class Inbox(RuleBasedStateMachine):
     def nothing_is_lost(self):
         """Whatever has not arrived is somewhere the person can see it, and is not called delivered."""
         kept = [note.reply.text for note in notes.queued(self.store)]
-        kept += [row["reply"] for row in self.store.rows("SELECT reply FROM drafts")]
-        for question in questions.listed(self.store):
-            reply = questions.reply_of(self.store, question.id) or Reply()
+        kept += [row["reply"] for row in self.store.db.rows("SELECT reply FROM drafts")]
+        for question in self.store.questions.listed():
+            reply = self.store.questions.reply(question.id) or Reply()
             if question.status is Status.DELIVERED:
                 assert set(MARK.findall(reply.text)) <= set(self.received)
             else:
@@ -166,7 +165,7 @@ class Inbox(RuleBasedStateMachine):
     @invariant()
     def a_waiting_call_shows_as_listening(self):
         for call in self.waiting:
-            assert questions.get(self.store, call.question).status not in (Status.UNAWAITED, Status.UNCOLLECTED)
+            assert self.store.questions.get(call.question).status not in (Status.UNAWAITED, Status.UNCOLLECTED)
 
 
 def test_the_promises_hold_in_any_order_of_events():

@@ -1,0 +1,137 @@
+"""What the person can do with an item, and doing it. Every surface offers these and calls these."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from inbox import answers, merging, notes, processes, projects, question_state, quick_replies
+from inbox.models import Author, Outcome, Question, Refused, Reply, Status, Target
+from inbox.store import Store
+from settings.i18n import _
+
+Action = Literal["send", "queue_reply", "queue_note", "end_turn", "dismiss", "queue_answer", "drop"]
+_SHARE_THE_DRAFT: tuple[Author, ...] = ("window", "page")
+
+
+def offered(question: Question | None) -> dict[Action, str]:
+    """The actions that a question allows now, with their labels; without one, a project's. The first sends a reply."""
+    if question is None:
+        return {"queue_note": _("Queue note")}
+    if question.status is Status.WAITING:
+        return {"send": _("Send"), "end_turn": _("End turn"), "dismiss": _("Dismiss")}
+    if question.status is Status.UNAWAITED:
+        late: dict[Action, str] = {"queue_reply": _("Queue reply")} if question.project else {"send": _("Send")}
+        return late | {"dismiss": _("Dismiss")}
+    actions: dict[Action, str] = {"queue_note": _("Queue note")}
+    if question.project and question.outcome != "dismissed" and not _is_on_its_way(question):
+        actions["queue_answer"] = _("Send again") if question.status is Status.DELIVERED else _("Queue as a note")
+    if question.status is Status.UNCOLLECTED:
+        actions["drop"] = _("Drop it")
+    return actions
+
+
+def take(store: Store, target: Target, action: Action, by: Author, reply: Reply | None = None) -> str:
+    """Do one of the actions that `offered` gave, and return a sentence on what came of it."""
+    if isinstance(target, str):
+        return queue_note(store, target, reply or Reply(), by)
+    match action:
+        case "send" | "queue_reply" | "end_turn":
+            outcome: Outcome = "done" if action == "end_turn" else "answered"
+            return submit(store, target, reply or Reply(), by, outcome, queue=action == "queue_reply")
+        case "dismiss":
+            return submit(store, target, Reply(), by, "dismissed")
+        case "queue_note":
+            return queue_about(store, target, reply or Reply(), by)
+        case "queue_answer":
+            return queue_about(store, target, None, by)
+        case "drop":
+            return drop(store, target)
+
+
+def submit(
+    store: Store, question_id: int, reply: Reply, by: Author, outcome: Outcome = "answered", *, queue: bool = False
+) -> str:
+    """Answer or dismiss. With `queue`, an answer for which no agent listens also waits as a note."""
+    if outcome == "dismissed":  # the draft stays, in history and for the same question's return
+        answers.answer(store, question_id, Reply(), by, outcome)
+        return _("Dismissed without an answer.")
+    if queue:
+        processes.forget_dead(store)
+    with _sending(store, question_id, reply, by) as whole:
+        answers.answer(store, question_id, whole, by, outcome)
+        if (question := store.questions.get(question_id)).status is Status.HANDING_OVER:
+            return _("Answered.")
+        if not queue:
+            return _("No agent is waiting, so the answer is kept.")
+        notes.queue_answer(store, question)
+        return _("Queued. It goes out as a note with the agent's next call.")
+
+
+def queue_about(store: Store, question_id: int, reply: Reply | None, by: Author, outcome: Outcome = "answered") -> str:
+    """Send words about a question by whichever way is left: as its answer while it is open, and else as a note.
+
+    Without `reply`, its stored answer is queued: one that nobody collected, or one to be sent again.
+    """
+    if store.questions.get(question_id).status.is_open:
+        return submit(store, question_id, reply or Reply(), by, outcome, queue=True)
+    with _sending(store, question_id, reply, by) as whole:
+        question = store.questions.get(question_id)
+        if reply is not None or (outcome == "done" and question.outcome != "done"):
+            notes.queue_afterthought(store, question, whole, by, ends_turn=outcome == "done")
+        elif _is_on_its_way(question):
+            raise Refused(_("This answer is already on its way."))
+        else:
+            notes.queue_answer(store, question)
+    return _("Queued. It goes out as a note with the agent's next call.")
+
+
+def queue_note(store: Store, project: str, reply: Reply, by: Author, agent: str | None = None) -> str:
+    """Queue a note for a project, or for one of its agents."""
+    with _sending(store, project, reply, by) as whole:
+        notes.queue(store, project, whole, by, agent)
+    return _("Queued for {project}.").format(project=projects.name(project))
+
+
+def drop(store: Store, question_id: int) -> str:
+    """Give up on an answer that nobody collected. History keeps it."""
+    processes.forget_dead(store)
+    with store.write():
+        if "drop" not in offered(store.questions.get(question_id)):
+            raise Refused(_("Question {id} has no uncollected answer.").format(id=question_id))
+        question_state.close(store, question_id)
+    return _("Closed. This answer was not handed over.")
+
+
+def send_quick_reply(store: Store, target: Target, action: Action, text: str, by: Author) -> str | None:
+    """Send a quick reply alone. If anything is half typed nothing is sent, and the surface adds the text to it."""
+    with store.write():
+        return take(store, target, action, by, Reply(text)) if store.drafts.get(target).is_empty else None
+
+
+def _is_on_its_way(question: Question) -> bool:
+    return question.status in (Status.QUEUED, Status.HANDING_OVER)
+
+
+@contextlib.contextmanager
+def _sending(store: Store, target: Target, reply: Reply | None, by: Author) -> Iterator[Reply]:
+    """Give the reply as it goes out, in a transaction that also takes it out of the shared draft."""
+    if reply is None:
+        with store.write():
+            yield Reply()
+        return
+    answers.check_sendable(reply)
+    if missing := [picture for picture in reply.images if not all(path.exists() for path in picture.paths)]:
+        raise Refused(
+            _("“{name}” was changed or removed elsewhere. Check it, and send again.").format(name=missing[0].name)
+        )
+    with store.write():
+        if by in _SHARE_THE_DRAFT:
+            yield replace(reply, appended=quick_replies.appended_lines(store))
+            store.drafts.put(target, merging.without(store.drafts.get(target), reply))
+        else:
+            yield reply
+    for picture in reply.images:  # what its redactions hide must be gone once it is sent
+        if picture.original_path:
+            with contextlib.suppress(OSError):
+                picture.original_path.unlink()

@@ -1,0 +1,52 @@
+"""Every change of a question's state. Each function runs within its caller's transaction.
+
+open ──answer──▶ answered ──deliver──▶ delivered
+  ▲                 │  └────close────▶ closed ──deliver (as a note)──▶ delivered
+  └─────reopen──────┘
+"""
+
+import time
+
+from inbox.models import PERSON, Author, Outcome, Question, Refused, Reply, Status
+from inbox.store import Store
+from settings.i18n import _
+
+_FINISHED_LISTED = 20
+
+
+class AlreadyAnswered(Refused):
+    pass
+
+
+def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Outcome) -> None:
+    """Store the answer. The first one, from any surface, is the answer."""
+    if not store.questions.get(question_id).status.is_open:
+        raise AlreadyAnswered(_("Question {id} has already been answered.").format(id=question_id))
+    written = {"reply": reply.sealed().dump(), "answered_by": by, "by_person": by in PERSON, "answered_at": time.time()}
+    store.questions.set_state(question_id, "answered", outcome=outcome, seen=by in PERSON, indexed=False, **written)
+
+
+def reopen(store: Store, question: Question) -> None:
+    """Make it wait for an answer again, because it was asked again."""
+    store.questions.set_state(
+        question.id,
+        "open",
+        listed=True,
+        seen=question.seen and question.status is Status.WAITING,
+        times_asked=question.times_asked + 1,
+        timeouts=0,
+        by_person=False,
+        **dict.fromkeys(("outcome", "reply", "answered_by", "answered_at", "rest")),
+    )
+
+
+def deliver(store: Store, question_id: int) -> None:
+    """Record that all of the answer was written to the client."""
+    store.questions.set_state(question_id, "delivered", delivered_at=time.time(), rest=None)
+    store.questions.unlist_finished(keep=_FINISHED_LISTED)
+
+
+def close(store: Store, question_id: int) -> None:
+    """Give up on handing the answer over. History keeps it."""
+    if (record := store.questions.call_record(question_id)) and record.state == "answered":
+        store.questions.set_state(question_id, "closed")

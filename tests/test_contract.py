@@ -1,0 +1,162 @@
+"""One story, told through the window, the page and the commands. The agent must get the same from each."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from inbox import views
+from settings import file
+from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
+from tests.web import browsing
+from tests.web.conftest import browser, open_tab, served  # noqa: F401
+from tests.window.conftest import stage  # noqa: F401
+
+
+class Window:
+    def __init__(self, request):
+        self._stage = request.getfixturevalue("stage")
+
+    def _show(self, target):
+        self._stage.window.open_inbox()
+        self._stage.window.browse(target)
+        self._stage.ready()
+
+    def act(self, question, label, text="", tick=None):
+        self._show(question.id)
+        area = self._stage.area
+        area.composer.box.insertPlainText(text)
+        if tick:
+            area.tick(tick)
+        buttons = [each for each in area.findChildren(type(area.composer.send)) if each.isVisible()]
+        self._stage.window.close() if label == "Dismiss" else next(
+            each for each in buttons if each.label == label
+        ).click()
+
+    def status(self, question):
+        self._show(question.id)
+        return self._stage.area.status.text
+
+    def settle(self):
+        self._stage.area.saver.flush()
+
+    def note(self, project, text):
+        self._show(project)
+        self._stage.type(text)
+        self._stage.send()
+
+
+class Page:
+    def __init__(self, request):
+        self._tab = request.getfixturevalue("open_tab")()
+
+    def _show(self, address):
+        self._tab.goto(self._tab.url.partition("#")[0] + address)
+        self._tab.reload()
+
+    def act(self, question, label, text="", tick=None):
+        self._show(f"#question?{question.id}")
+        browsing.shown(self._tab, question.title)
+        expect(self._tab.locator(".composer .plain")).to_be_enabled()  # past the first moments, which send nothing
+        browsing.box(self._tab).press_sequentially(text)
+        if tick:
+            self._tab.locator(".option").nth(tick - 1).click()
+        with self._tab.expect_response(lambda response: response.url.endswith(("/actions", "/quick-reply"))):
+            self._tab.locator("main button", has_text=label).first.click()
+
+    def status(self, question):
+        self._show(f"#question?{question.id}")
+        expect(self._tab.locator(".notice span")).to_be_visible()
+        return self._tab.locator(".notice span").inner_text()
+
+    def settle(self):
+        """The page saves by itself."""
+
+    def note(self, project, text):
+        self._show(f"#project?{project}")
+        browsing.box(self._tab).fill(text)
+        with self._tab.expect_response("**/notes"):
+            browsing.send(self._tab)
+
+
+class Commands:
+    _OPTIONS = (("End turn", "--done"), ("Dismiss", "--dismiss"), ("Queue", "--queue"), ("Drop it", "--drop"))
+
+    def __init__(self, request):
+        self._run = request.getfixturevalue("handraise")
+
+    def act(self, question, label, text="", tick=None):
+        options = [option for start, option in self._OPTIONS if label.startswith(start)]
+        self._said = self._run("reply", question.id, text, *options, *(["-o", tick] if tick else [])).stdout
+
+    def status(self, question):
+        return self._said.strip()
+
+    def note(self, project, text):
+        self._run("send", text, "--project", project)
+
+
+@pytest.mark.parametrize("surface", [Window, Page, Commands])
+def test_the_same_story(surface, request, unseen, connect, store, project, handraise):
+    person, agent = surface(request), connect()
+
+    def ask(title, **arguments):
+        return agent.ask(title, **arguments), question_titled(store, title)
+
+    def cancelled(title):
+        call, _question = ask(title)
+        agent.cancel(call)
+        return question_titled(store, title, "unawaited")
+
+    def result(call):
+        status, _space, rest = call.text().partition("\n")
+        return status.split()[0], rest
+
+    def says_what_the_core_says(question):
+        return (
+            person.status(question) == views.item(store, question.project, store.questions.get(question.id)).status_text
+        )
+
+    call, question = ask("Which?", predefined_options=["A", "B"])
+    person.act(question, "Send", "because", tick=2)
+    assert result(call) == ("[answered]", "Chosen:\n- B\n\nText:\nbecause")
+
+    call, question = ask("More?")
+    person.act(question, "End turn")
+    assert result(call) == ("[done]", "")
+
+    call, question = ask("Push?")
+    person.act(question, "Dismiss")
+    assert result(call) == ("[dismissed]", "")
+
+    person.act(question := cancelled("Late?"), "Queue reply", "yes")
+    assert says_what_the_core_says(question)
+    status, words = result(agent.ask("Next"))
+    assert status == "[note]" and words.endswith("> Late?\n\nText:\nyes")
+
+    question_titled(store, "Late?", "delivered")
+    person.act(question, "Queue note", "and lint")
+    assert result(agent.ask("After"))[1].endswith("> Late?\n\nText:\nand lint")
+
+    handraise("reply", (question := cancelled("Never collected?")).id, "dropped")
+    person.act(question, "Drop it")
+    assert question_titled(store, "Never collected?", "closed") and says_what_the_core_says(question)
+
+    person.note(str(project), "a note")
+    assert result(agent.ask("Last")) == ("[note]", "Text:\na note")
+    waiting = [each["message"] for each in json.loads(handraise("pending", "--json").stdout)]
+    assert waiting == ["Next", "After", "Last"]
+
+
+@pytest.mark.parametrize("surface", [Window, Page])
+def test_a_quick_reply_never_sends_what_is_half_typed(surface, request, unseen, connect, store):
+    file.put(("replies", "quick"), [{"text": "Ship it", "send": True}])
+    person, agent = surface(request), connect()
+    call, question = agent.ask("Half?"), question_titled(store, "Half?")
+    person.act(question, "Ship it", "do not")
+    until(lambda: person.settle() or store.drafts.get(question.id).text == "do not\nShip it")
+    assert not call.done()
+    call, question = agent.ask("Whole?"), question_titled(store, "Whole?")
+    person.act(question, "Ship it")
+    assert call.text() == "[answered]\nText:\nShip it"
