@@ -1,6 +1,7 @@
 """A real MCP client calls the real server."""
 
 import os
+import re
 import sys
 
 import click
@@ -58,5 +59,8 @@ def demo() -> None:
     raise SystemExit(1 if result.is_error else 0)
 
 
-def _resume_token(block: object) -> str:
-    return getattr(block, "text", "").partition("\n")[0].partition('resume="')[2].partition('"')[0]
+def _resume_token(block: object) -> str | None:
+    """The token in a result's own words. After the first line of any but `[waiting]`, the words are the person's."""
+    text = getattr(block, "text", "")
+    found = re.search(r'resume="([^"]+)"', text if text.startswith("[waiting]") else text.partition("\n")[0])
+    return found[1] if found else None

@@ -26,7 +26,9 @@ class Frame(QWidget):
     def bring_up(self, *, focus: bool) -> None:
         """Show the window on top, since it cannot count on getting the focus. Once it has had that, it may sink."""
         if self.isMinimized() and not focus:
-            self.hide()  # a window manager gives the keyboard to a window that it restores
+            # A window manager gives the keyboard to a window that it restores, so the native window is made anew.
+            self.hide()
+            self.windowHandle().destroy()
         if not self.isVisible():
             self._place()
         self._stay_on_top(True)

@@ -362,12 +362,13 @@ def test_with_attention_show_the_keyboard_is_never_taken(other_program, connect,
     (desktop, terminal), wire = other_program, warm(connect)
     if before == "minimised":
         handraise("open")
-        window = desktop.wait_for_window()
+        desktop.wait_for_window()
         desktop.press("Escape")
-        until(lambda: desktop.active() == terminal.window and not window.get_attributes().map_state)
+        until(lambda: [desktop.active()] == desktop.shown() == [terminal.window])
     wire.ask("Go?")
-    until(lambda: sum(bool(each.get_attributes().map_state) for each in desktop.windows()) == 2)
+    until(lambda: len(desktop.shown()) == 2)
     terminal.type_until(lambda: True)
+    assert until(lambda: send_button(desktop, next(each for each in desktop.shown() if each != terminal.window)))
 
 
 def test_a_click_that_only_focuses_the_window_ticks_nothing(other_program, connect, store):

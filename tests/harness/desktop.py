@@ -78,6 +78,11 @@ class Desktop:
         ids = self._property(self.root, "_NET_CLIENT_LIST") or ()
         return [self.x.create_resource_object("window", each) for each in ids]
 
+    def shown(self):
+        """The windows that are not minimised."""
+        hidden = self.x.get_atom("_NET_WM_STATE_HIDDEN")
+        return [each for each in self.windows() if hidden not in (self._property(each, "_NET_WM_STATE") or ())]
+
     def active(self):
         """By the real focus: openbox leaves _NET_ACTIVE_WINDOW on a window that has been hidden."""
         focus = self.x.get_input_focus().focus

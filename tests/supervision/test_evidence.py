@@ -1,6 +1,5 @@
 """What the reviewer is shown, what is taken from its reply, and how checks are run."""
 
-import asyncio
 import re
 import subprocess
 
@@ -146,7 +145,8 @@ print('{{"verdict": "complete"}}')""")
     )
     question = ask("Finished", remote=True, files=["a.py"])
     run_checks(question)
-    assert asyncio.run(review.review(store, question)).verdict.kind == "needs_human"
+    with pytest.raises(policy.LeftToPerson):
+        background.run_blocking(lambda inbox: review.review(inbox, question))
     assert "Finished" in seen.read_text() and "LOCAL" not in seen.read_text() and not (project / "ran").exists()
 
 

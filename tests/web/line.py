@@ -9,7 +9,7 @@ import time
 class Line:
     def __init__(self, served, delay=0.1):
         self._port, self._delay, self._open = served.port, delay, set()
-        self._is_cut, self._cuts_after = False, None
+        self._is_cut, self._cuts_after, self._doomed = False, None, None
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.link = served.link.replace(f":{served.port}", f":{self._listener.getsockname()[1]}")
         self.was_cut = threading.Event()
@@ -52,8 +52,9 @@ class Line:
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 20):
                 time.sleep(self._delay / 2)
-                sink.sendall(data)
-                if self._cuts_after and self._cuts_after in data:
-                    time.sleep(self._delay / 4)
+                if source is self._doomed:
                     self.cut()
+                if self._cuts_after and self._cuts_after in data:
+                    self._doomed = sink
+                sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QWidget
 
 from clients.facts import Client
 from connectors.arguments import parse_request
@@ -29,6 +30,12 @@ class Stage:
         return call
 
     def ready(self):
+        if not self.window.isActiveWindow():  # offscreen, a window that was hidden gets the focus only from another
+            (other := QWidget()).show()
+            self.qtbot.waitUntil(other.isActiveWindow)
+            self.window.activateWindow()
+            self.qtbot.waitUntil(self.window.isActiveWindow)
+            other.close()
         self.qtbot.waitUntil(lambda: self.area.is_armed and self.window.isActiveWindow())
 
     def result(self, call):

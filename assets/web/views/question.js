@@ -128,7 +128,7 @@ export async function questionView(id, page, signal) {
       attempt(loadRest)();
       return Promise.all([refresh(), supervising.refresh()]);
     },
-    isSpent: (isStart) => (wasOpen || isStart) && !isOpen(standing) && draft.isEmpty,
+    isSpent: () => wasOpen && !isOpen(standing) && draft.isEmpty,
   };
 }
 
