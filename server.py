@@ -6,7 +6,6 @@ A client waits for `tools/list` before anything else, so the inbox is imported o
 import base64
 import json
 import platform
-from functools import partial
 from typing import Any
 
 import anyio
@@ -14,7 +13,7 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 
 from connectors import stdio
-from connectors.link import Context, Link, Receipt
+from connectors.link import Context, Link
 from settings import environment
 from settings import log as logs
 from settings.errors import HandraiseError
@@ -119,11 +118,9 @@ async def _interactive_feedback(link: Link, context: Context, arguments: dict[st
         return not link.is_broken(context)
 
     waiter = link.waiter()
-    caller = await mcp_caller.identify(link, context, arguments)
+    caller = await mcp_caller.identify(link, context, arguments, waiter.store)
     handover = await handle_call(waiter, caller, arguments, heartbeat if mcp_caller.sends_progress(context) else None)
-    link.when_written(
-        context, Receipt(partial(waiter.record_written, handover), partial(waiter.record_unwritten, handover))
-    )
+    link.when_written(context, waiter.receipt(handover))
     text, images = handover.result.text, list[types.ContentBlock]()
     for path in map(image_path, handover.result.images):
         try:

@@ -13,6 +13,7 @@ from inbox.models import Exchange, Reply, Request
 
 Record = dict[str, Any]
 _FACTS = ("id", "asked_at", "project", "branch", "client", "status")
+_NEWER = ("conversation", "kind")  # last, so that the older columns keep their places
 _AGENT = ("message", "options", "questions", "files", "original_task", "intention", "task_complete")
 _PERSON = ("outcome", "answered_by", "answered_at", "answer", "images", "notes", "unsent_draft")
 SIDES = {"both": _AGENT + _PERSON, "agent": _AGENT, "person": _PERSON, "tasks": ("original_task",)}
@@ -27,6 +28,8 @@ def record(exchange: Exchange) -> Record:
         "branch": question.branch,
         "client": question.client,
         "status": str(question.status),
+        "conversation": question.conversation,
+        "kind": question.kind,
         "message": request.message,
         "options": list(request.options),
         "questions": [asdict(prompt) for prompt in request.prompts],
@@ -39,7 +42,10 @@ def record(exchange: Exchange) -> Record:
         "answered_at": timestamp(question.answered_at),
         "answer": _words(request, reply),
         "images": [str(path) for picture in reply.images for path in picture.paths],
-        "notes": [{"by": note.by, "text": _words(Request(""), note.reply)} for note in exchange.notes],
+        "notes": [
+            {"by": note.by, "text": "\n\n".join(filter(None, (note.choices, _words(Request(""), note.reply))))}
+            for note in exchange.notes
+        ],
         "unsent_draft": _words(request, exchange.draft),
     }
 
@@ -58,7 +64,7 @@ def records(exchanges: Iterable[Exchange], side: str) -> Iterator[Record]:
             tasks.add(task)
         if side == "person" and not (whole["answer"] or whole["notes"] or whole["unsent_draft"]):
             continue
-        yield {name: whole[name] for name in _FACTS + SIDES[side]}
+        yield {name: whole[name] for name in _FACTS + SIDES[side] + _NEWER}
 
 
 def _without_machines(exchange: Exchange) -> Exchange:
@@ -70,13 +76,17 @@ def _sections(entry: Record) -> Iterator[tuple[str, str]]:
     asked = [entry.get("message", ""), "\n".join(f"- {option}" for option in entry.get("options", ()))]
     for prompt in entry.get("questions", ()):
         asked.append("\n".join([prompt["question"], *(f"- {option['label']}" for option in prompt["options"])]))
+    fate = "" if entry["status"] == "delivered" or entry.get("outcome") == "dismissed" else ", not handed over"
     sections = [
         ("Task", entry.get("original_task")),
         ("Agent", "\n\n".join(filter(None, asked))),
         ("Next step", entry.get("intention")),
         ("Files", "\n".join(f"- {path}" for path in entry.get("files", ()))),
         *((f"Note ({note['by']})", note["text"]) for note in entry.get("notes", ())),
-        (f"Answer ({entry.get('answered_by')})", entry.get("outcome") and (entry["answer"] or f"[{entry['outcome']}]")),
+        (
+            f"Answer ({entry.get('answered_by')}{fate})",
+            entry.get("outcome") and (entry["answer"] or f"[{entry['outcome']}]"),
+        ),
         ("Draft, not sent", entry.get("unsent_draft")),
     ]
     return ((heading, text) for heading, text in sections if text)
@@ -111,7 +121,7 @@ def _csv(entries: Iterable[Record], side: str) -> Iterator[str]:
         csv.writer(buffer, quoting=csv.QUOTE_ALL).writerow(map(_cell, cells))
         return buffer.getvalue()
 
-    yield line(_FACTS + SIDES[side])
+    yield line(_FACTS + SIDES[side] + _NEWER)
     yield from (line(entry.values()) for entry in entries)
 
 

@@ -2,9 +2,10 @@
 
 import functools
 import itertools
+import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ _HEADINGS = {
     "time_to_answer": N_("Your time to answer"),
 }
 _NAMES = {"nobody": N_("nobody"), "median": N_("median"), "90th_percentile": N_("9 in 10"), "longest": N_("longest")}
+_ID = click.IntRange(0, 2**62)
 _BAR = 30
 _limit_option = click.option(
     "-n", "--limit", type=click.IntRange(0), default=30, help=_("At most so many (30; 0: all).")
@@ -70,6 +72,20 @@ def group() -> None:
 @_scoped
 def list_exchanges(store: Store, scope: Scope, limit: int, as_json: bool) -> None:
     _show(store.history.exchanges(scope), limit, as_json)
+
+
+@group.command(help=_("Print exchange ID whole."))
+@click.argument("question_id", metavar="ID", type=_ID)
+@click.option("--json", "as_json", is_flag=True, help=_("Print one JSON object."))
+def show(question_id: int, as_json: bool) -> None:
+    with Store() as store:
+        processes.forget_dead(store)
+        record = exporting.record(store.history.exchange(question_id))
+    say(
+        json.dumps(record, ensure_ascii=False, indent=2)
+        if as_json
+        else "".join(exporting.FORMATS["text"]([record], "both")).rstrip()
+    )
 
 
 @group.command(help=_("Find the exchanges that hold all of WORDS."))
@@ -152,8 +168,11 @@ def _figure_name(figure: statistics.Figure) -> str:
 
 @group.command(help=_("Delete exchanges, with their images and search entries."))
 @click.option("-y", "--yes", is_flag=True, help=_("Do not ask first."))
+@click.option("--id", "only", type=_ID, metavar="ID", help=_("Only this exchange."))
 @_scoped
-def delete(store: Store, scope: Scope, yes: bool) -> None:
+def delete(store: Store, scope: Scope, yes: bool, only: int | None) -> None:
+    if only is not None:
+        scope = replace(scope, projects=scope.projects or (store.questions.get(only).project,), only=only)
     count = store.history.count(scope)
     if count and not yes:
         names = ", ".join(map(projects.name, scope.projects)) if scope.projects else _("all projects")
@@ -162,4 +181,4 @@ def delete(store: Store, scope: Scope, yes: bool) -> None:
     deleted = history.delete(store, scope)
     say(ngettext("Deleted {count} exchange.", "Deleted {count} exchanges.", deleted).format(count=deleted))
     if deleted < count:
-        say(_("Those that an agent still waits on were kept."))
+        say(_("Those that an agent waits on, or whose reply is queued or being written, were kept."))

@@ -19,6 +19,11 @@ def json_option(command: Command) -> Command:
     return click.option("--json", "as_json", is_flag=True, help=_("Print one JSON array."))(command)
 
 
+def project_option(command: Command) -> Command:
+    about = _("The project's folder; by default the current one.")
+    return click.option("--project", default=".", metavar="DIR", help=about)(command)
+
+
 def say(text: str = "", end: str = "\n") -> None:
     """Print text. On a terminal, control characters are spelled out: an agent's text must not drive it."""
     print(_CONTROL.sub(lambda match: repr(match[0])[1:-1], text) if sys.stdout.isatty() else text, end=end)

@@ -11,6 +11,7 @@ from clients.folders import Folders
 
 SERVER = "handraise"
 TOOLS = ("interactive_feedback", "get_system_info")
+CHAT_ARGUMENT = "handraise_chat"  # which a hook adds to a call
 DAY = 86_400  # where a client has no cap; near 2**31 ms, JavaScript's timers overflow to 1 ms
 
 
@@ -44,6 +45,13 @@ class Hooks(NamedTuple):
     events: dict[str, str]  # by our names
     per_second: int = 1  # the unit of a hook's timeout
     garbles: str = ""  # characters that do not reach the model as they are
+    adds_chat: bool = False  # the hook before a call has to put the chat's id among its arguments
+
+
+class Chat(NamedTuple):
+    id: str
+    name: str
+    process: str  # the client's
 
 
 class Edition(NamedTuple):
@@ -88,6 +96,11 @@ class Client(NamedTuple):
     image_bytes: int = 5_500_000  # before base64; stays under the 8 MiB that Codex and Cline read
     image_count: int = 40
     abandons_silently: bool = True  # it may drop a call without a cancel
+    cancels_after_success: bool = False  # so its cancel says nothing about a result that was written
+    one_chat_at_a_time: bool = False  # a new chat on its server ends the one before
+    chat_variable: str = ""  # names the chat that started the server, which may no longer be the one that calls
+    process_variable: str = ""  # gives hooks the id of the client's process
+    live_chat: Callable[[Folders], Chat | None] | None = None  # asks the running client which chat it shows
     hooks: Hooks | None = None
     editions: Callable[[Folders], list[Edition]] | None = None
 

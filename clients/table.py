@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from clients import claude_sessions
 from clients.facts import TOOLS, Client, Edition, Files, Hooks, Limit
 from clients.folders import Folders
 from settings.environment import DESKTOP_VARIABLES, PERSONAL_VARIABLES
@@ -128,6 +129,7 @@ CLIENTS = (
                 "failed": "postToolUseFailure",
                 "stop": "stop",
             },
+            adds_chat=True,
         ),
         editions=lambda at: [
             Edition(
@@ -153,6 +155,10 @@ CLIENTS = (
         idle_limit=300,
         image_count=8,  # 25,000 tokens, images included
         hooks=Hooks(_CLAUDE_TOOL, _CLAUDE_EVENTS | {"failed": "PostToolUseFailure"}),
+        one_chat_at_a_time=True,
+        chat_variable="CLAUDE_CODE_SESSION_ID",
+        process_variable="CLAUDE_PID",
+        live_chat=claude_sessions.live_chat,
         editions=_claude_code,
     ),
     Client(
@@ -206,7 +212,9 @@ CLIENTS = (
             {"prompt": "BeforeAgent", "before": "BeforeTool", "after": "AfterTool", "stop": "AfterAgent"},
             per_second=1000,
             garbles="<>",
+            adds_chat=True,
         ),
+        one_chat_at_a_time=True,
         editions=lambda at: [
             Edition(
                 at.moved("GEMINI_CLI_HOME") / ".gemini",
@@ -229,7 +237,8 @@ CLIENTS = (
         "Copilot",
         170,
         "copilot",
-        ("github-copilot",),
+        ("github-copilot", "copilot-cli"),
+        chat_variable="COPILOT_AGENT_SESSION_ID",
         editions=lambda at: [
             Edition(
                 at.moved("COPILOT_HOME", ".copilot"),
@@ -253,6 +262,7 @@ CLIENTS = (
         name="opencode",
         introduces_as=("opencode",),
         idle_limit=60,
+        cancels_after_success=True,
         abandons_silently=False,
         editions=lambda at: [
             Edition(

@@ -2,15 +2,18 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from clients import timing
+from connectors.receipts import Receipt
 from connectors.ui_check import NotVisible, UiCheck
-from inbox import calls, history, live
-from inbox.calls import Call, Handover
+from inbox import calls, handovers, history, live
+from inbox.calls import Call
+from inbox.handovers import Handover
 from inbox.processes import Registration
 from inbox.store import Store, StoreError
+from runtime import clock
 from settings import file
 from settings.errors import HandraiseError
 from settings.log import log
@@ -42,7 +45,7 @@ class CallWaiter(live.LiveInbox):
             await asyncio.wait(self._unrecorded.values(), timeout=_RECORD_SECONDS)
 
     async def wait(self, call: Call, *, first_call: bool, heartbeat: Heartbeat | None = None) -> Handover:
-        """Wait for something to hand over. `record_written` or `record_unwritten` must follow."""
+        """Wait for something to hand over. Its `receipt` must then be told what became of it."""
         try:
             handover = await self._wait(call, first_call, heartbeat)
         except BaseException as error:
@@ -53,12 +56,20 @@ class CallWaiter(live.LiveInbox):
         self._unrecorded[call.id] = self._loop.create_future()
         return handover
 
-    def record_written(self, handover: Handover) -> None:
+    def receipt(self, handover: Handover) -> Receipt:
+        return Receipt(*(partial(each, handover) for each in (self._written, self._unwritten, self._crossed)))
+
+    def _crossed(self, handover: Handover) -> None:
+        if not handover.call.caller.client.cancels_after_success:
+            log.warning("question %d: the client cancelled the call as its result went out", handover.call.question)
+            self._record(lambda: handovers.take_back(self.store, handover))
+
+    def _written(self, handover: Handover) -> None:
         call = handover.call
-        self._finish(call, lambda: calls.confirm(self.store, handover))
+        self._finish(call, lambda: handovers.confirm(self.store, handover))
         log.info("question %d: [%s] handed to %s", call.question, handover.result.status, call.caller.client.label)
 
-    def record_unwritten(self, handover: Handover, reason: str) -> None:
+    def _unwritten(self, handover: Handover, reason: str) -> None:
         call = handover.call
         log.warning("question %d: [%s] was not handed over: %s", call.question, handover.result.status, reason)
         self._finish(call, lambda: calls.abandon(self.store, call))
@@ -71,31 +82,31 @@ class CallWaiter(live.LiveInbox):
             self._tidying = self.start(self._tidy())
 
     async def _wait(self, call: Call, first_call: bool, heartbeat: Heartbeat | None) -> Handover:
-        started = readable_at = time.time()
+        started = readable_at = clock.now()
         next_heartbeat = started + timing.heartbeat_interval(call.caller.client, 0)
-        failed_heartbeats, with_notes = 0, True
+        failed_heartbeats = 0
         while True:
             ring = self.next_ring()
             try:
-                if handover := self._look(call, started, first_call, with_notes):
+                if handover := self._look(call, started, first_call):
                     return handover
-                readable_at, with_notes = time.time(), False
+                readable_at = clock.now()
             except StoreError:  # a lock or a full disk may pass, and the person may be typing
-                if time.time() > min(call.deadline, readable_at + _STORE_RETRY_SECONDS):
+                if clock.now() > min(call.deadline, readable_at + _STORE_RETRY_SECONDS):
                     raise
-            if heartbeat and time.time() >= next_heartbeat:
-                waited = time.time() - started
-                next_heartbeat = time.time() + timing.heartbeat_interval(call.caller.client, waited)
+            if heartbeat and clock.now() >= next_heartbeat:
+                waited = clock.now() - started
+                next_heartbeat = clock.now() + timing.heartbeat_interval(call.caller.client, waited)
                 failed_heartbeats = 0 if await heartbeat(waited) else failed_heartbeats + 1
                 log.debug("question %d: heartbeat after %d s, %d failed", call.question, waited, failed_heartbeats)
                 if failed_heartbeats == _FAILED_HEARTBEATS:
                     raise AgentGone("The client no longer takes messages.")
-            await live.wait(ring, min(POLL_SECONDS, call.deadline - time.time()))
+            await live.wait(ring, min(POLL_SECONDS, call.deadline - clock.now()))
 
-    def _look(self, call: Call, started: float, first_call: bool, with_notes: bool) -> Handover | None:
+    def _look(self, call: Call, started: float, first_call: bool) -> Handover | None:
         # After a sleep the client may have given up on this call, so an answer is kept for the resume.
-        in_time = time.time() < call.deadline + calls.LATE_SECONDS
-        handover = calls.collect(self.store, call, with_notes=with_notes) if in_time else None
+        in_time = clock.now() < call.deadline + calls.LATE_SECONDS
+        handover = handovers.collect(self.store, call) if in_time else None
         if handover and handover.holds_answer:
             return handover
         if handover:  # notes: the question stays open, and should be on show meanwhile
@@ -106,8 +117,8 @@ class CallWaiter(live.LiveInbox):
         try:
             self._check_ui(call, started, first_call)
         except NotVisible as advice:
-            return calls.time_out(self.store, call, most_timeouts, str(advice))
-        return calls.time_out(self.store, call, most_timeouts) if time.time() >= call.deadline else None
+            return handovers.time_out(self.store, call, most_timeouts, str(advice))
+        return handovers.time_out(self.store, call, most_timeouts) if clock.now() >= call.deadline else None
 
     def _check_ui(self, call: Call, started: float, first_call: bool) -> None:
         if self.store.questions.get(call.question).for_person:

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from connectors.call_waiter import POLL_SECONDS, AgentGone, CallWaiter
 from inbox import answers, calls, notes, processes
-from inbox.models import Agent, Question, Refused, Reply, Request, Status
+from inbox.models import Question, Refused, Reply, Request, Status
+from inbox.views import Recipient
 
 T = TypeVar("T")
 
@@ -18,11 +19,9 @@ class CompletionBridge:
         self._waiter, self._store = waiter, waiter.store
         self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
-    async def exchange(self, agent: Agent, words: Reply) -> Request:
+    async def exchange(self, agent: Recipient, words: Reply) -> Request:
         """Give the words to the agent, and return its next request. Those for one agent are served in order."""
         async with self._turns.setdefault(agent.id, asyncio.Lock()):
-            if not agent.project:  # it can get no notes
-                await self._until(agent, lambda: self._open_question(agent))
             processes.forget_dead(self._store)
             asked = {each.id: each.times_asked for each in self._questions_of(agent)}
             carrier = await self._answer(agent, words) or await self._leave_note(agent, words)
@@ -39,7 +38,7 @@ class CompletionBridge:
 
             return self._store.questions.request((await self._until(agent, next_message)).id)
 
-    async def _answer(self, agent: Agent, words: Reply) -> int | None:
+    async def _answer(self, agent: Recipient, words: Reply) -> int | None:
         """The question that took the words to the agent, or None if it has no open one."""
         with self._store.write():
             if not (question := self._open_question(agent)):
@@ -54,8 +53,8 @@ class CompletionBridge:
 
         return await self._until(agent, delivered)
 
-    async def _leave_note(self, agent: Agent, words: Reply) -> int:
-        self._require(agent)  # or the note would go to the project's next agent
+    async def _leave_note(self, agent: Recipient, words: Reply) -> int:
+        self._require(agent)
         note_id = notes.queue(self._store, agent.project, words, "api", agent.id)
 
         def carrier() -> int | None:
@@ -69,7 +68,7 @@ class CompletionBridge:
             with contextlib.suppress(Refused):  # it has gone out
                 notes.remove(self._store, note_id)
 
-    def _open_question(self, agent: Agent) -> Question | None:
+    def _open_question(self, agent: Recipient) -> Question | None:
         """The newest that a call waits on; between two calls, the agent's last question if it is still awaited."""
         own = self._questions_of(agent)
         candidates = own[-1:] + [
@@ -77,15 +76,15 @@ class CompletionBridge:
         ]
         return next((each for each in reversed(candidates) if each.status is Status.WAITING), None)
 
-    def _questions_of(self, agent: Agent) -> list[Question]:
-        return [each for each in self._store.questions.listed() if each.agent == agent.id]
+    def _questions_of(self, agent: Recipient) -> list[Question]:
+        return [each for each in self._store.questions.listed() if each.conversation == agent.id]
 
-    def _require(self, agent: Agent) -> None:
+    def _require(self, agent: Recipient) -> None:
         processes.forget_dead(self._store)
-        if all(each.id != agent.id for each in self._store.agents.connected(agent.project)):
+        if all(each.id != agent.id for each in self._store.conversations.connected()):
             raise AgentGone("The agent has gone.")
 
-    async def _until(self, agent: Agent, look: Callable[[], T | None]) -> T:
+    async def _until(self, agent: Recipient, look: Callable[[], T | None]) -> T:
         def look_while_connected() -> T | None:
             if (found := look()) is None:
                 self._require(agent)

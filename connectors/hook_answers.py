@@ -25,3 +25,10 @@ def answer(client: str, event: str, text: str = "") -> dict[str, Any]:
     refusal = {"permissionDecision": "deny", "permissionDecisionReason": text}
     details = refusal if event == "before" else {"additionalContext": text}
     return {"hookSpecificOutput": {"hookEventName": HOOKS[client].events[event]} | details}
+
+
+def with_arguments(client: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Build the output that lets a call go on with these arguments in place of its own."""
+    if client == "cursor":
+        return {"permission": "allow", "updated_input": arguments}
+    return {"hookSpecificOutput": {"hookEventName": HOOKS[client].events["before"], "tool_input": arguments}}

@@ -10,8 +10,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from clients.facts import CHAT_ARGUMENT
 from clients.table import BY_NAME, HOOKS
-from connectors.hook_answers import answer
+from connectors.hook_answers import answer, with_arguments
 
 _STATUS = re.compile(r"\[(answered|done|dismissed|waiting|note|automatic)\]")
 
@@ -20,11 +21,11 @@ def main() -> None:
     client, event, *options = [*sys.argv[2:], "", ""]
     answered = False
 
-    def say(text: str = "") -> None:
+    def say(output: dict[str, Any]) -> None:
         nonlocal answered
         if not answered:
             answered = True
-            print(json.dumps(answer(client, event, text)), flush=True)
+            print(json.dumps(output), flush=True)
 
     try:
         for home in (option.removeprefix("--home=") for option in options if option.startswith("--home=")):
@@ -37,10 +38,10 @@ def main() -> None:
 
         log.start("hook")
         log.log.exception("the hook %r of %r failed", event, client)
-    say()
+    say(answer(client, event))
 
 
-def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str], None]) -> None:
+def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[dict[str, Any]], None]) -> None:
     from connectors import turn_state
     from inbox import projects
     from inbox.store import Store
@@ -55,28 +56,32 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[str
     is_our_tool, call_id = payload.get("tool_name") == dialect.tool, str(payload.get("tool_use_id") or "")
     environment.recover()
     with Store(timeout=1) as store:
-        turn = turn_state.Turn(store, BY_NAME[client].label, f"{conversation}/{subagent}")
+        folders = [projects.canonical(folder) for folder in _folders(client, payload)]
+        turn = turn_state.Turn(store, BY_NAME[client], conversation, subagent, folders)
         if event == "prompt":
-            turn.begin(str(payload.get("prompt")))
+            turn.begin(str(payload.get("prompt") or ""))
         elif event == "stop":
             if _stops_by_itself(payload) and turn.take_reminder():
-                say(turn_state.REMINDER)
+                say(answer(client, event, turn_state.REMINDER))
+            elif not payload.get("background_tasks"):
+                turn.end()
         elif is_our_tool and event == "before":
-            arguments = payload["tool_input"]
+            arguments = json.loads(given) if isinstance(given := payload["tool_input"], str) else given
             try:
-                turn.call_starts(call_id, json.loads(arguments) if isinstance(arguments, str) else arguments)
+                turn.call_starts(call_id, arguments)
             except turn_state.AlreadyWaiting as refusal:
-                say(str(refusal))
+                say(answer(client, event, str(refusal)))
+            if dialect.adds_chat:
+                say(with_arguments(client, arguments | {CHAT_ARGUMENT: conversation}))
         elif is_our_tool:
             status = _STATUS.search(json.dumps(payload.get("tool_response") or payload.get("tool_output")))
             turn.call_ended(call_id, status[1] if status else None)
         elif event == "after":
             turn.worked()
-            here = {projects.canonical(folder) for folder in _folders(client, payload)}
-            if not subagent and store.turns.may_have_notes(turn.read().agent, here):
+            if not subagent and store.turns.may_have_notes(turn.client.label, turn.chat, folders):
                 from connectors import note_delivery
 
-                note_delivery.deliver(turn, here, dialect.garbles, say)
+                note_delivery.deliver(turn, lambda text: say(answer(client, event, text)))
 
 
 def _stops_by_itself(payload: dict[str, Any]) -> bool:

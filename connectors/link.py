@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from mcp.server.context import ServerRequestContext
+
+from connectors.receipts import Receipt
 
 if TYPE_CHECKING:
     from connectors.call_waiter import CallWaiter
@@ -13,17 +14,12 @@ if TYPE_CHECKING:
 Context = ServerRequestContext[Any, Any]
 
 
-class Receipt(NamedTuple):
-    written: Callable[[], None]
-    unwritten: Callable[[str], None]  # gets the reason
-
-
 class Link(Protocol):
     is_stdio: bool  # else the caller may be on another machine
 
     def waiter(self) -> CallWaiter: ...
 
-    def conversation(self, context: Context) -> str:
+    def connection(self, context: Context) -> str:
         """A name that tells this connection's agents from others in the same process."""
 
     def when_written(self, context: Context, receipt: Receipt) -> None:

@@ -1,27 +1,33 @@
 """Notes for an agent that is at work: they go out through a hook, with the result of its next tool call."""
 
 import itertools
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from dataclasses import replace
 
 from connectors.turn_state import Turn
-from inbox import notes, processes, results
-from inbox.models import Note
+from content import summary
+from inbox import conversations, notes, projects, question_state, results
+from inbox.models import Conversation, Note
 
 _LEAD = "[note] The user wrote this through Handraise while you were working. It is not part of the tool's output.\n"
 _FETCH = "The user has left a note for you. Call interactive_feedback now, with a line on where you are, to get it."
 _MAX_BYTES = 6_000  # clients cut what a hook adds, or move it to a file, at about 10 kB
 
 
-def deliver(turn: Turn, projects: Collection[str], garbled: str, write: Callable[[str], None]) -> None:
+def deliver(turn: Turn, write: Callable[[str], None]) -> None:
     """Write the notes that are due. For one that a hook cannot carry whole, tell the agent, once, to call."""
-    store = turn.store
-    processes.forget_dead(store)
+    store, garbled = turn.store, turn.client.hooks.garbles if turn.client.hooks else ""
     with store.write(sync=False):
-        due = _due(turn, projects)
+        if (conversation := _conversation(turn)) is None:
+            return
+        if any(each.conversation == conversation.id and each.outcome for each in store.questions.unfinished()):
+            store.questions.end_pauses_of(conversation.id)  # it works instead of resuming
+            notes.queue_uncollected(store, conversation)
+        due = list(itertools.takewhile(lambda note: note.by_person, notes.due(store, conversation)))
         fitting = (due[:count] for count in range(1, len(due) + 1))
         going = max(itertools.takewhile(lambda some: _fit(some, garbled), fitting), key=len, default=[])
-        for note in going:
-            store.notes.update(note.id, state="sending", carrier=None)  # if we die now, the person decides
+        notes.start_sending(store, going, conversation.id, carrier=None)
+        store.conversations.forget_if_empty(conversation.id)
         if not going and due and turn.read().announced != due[0].id:
             turn.record(announced=due[0].id)
             write(_FETCH)
@@ -29,20 +35,19 @@ def deliver(turn: Turn, projects: Collection[str], garbled: str, write: Callable
         return
     write(_LEAD + results.describe_notes(going))
     with store.write():
+        carrier = question_state.add_for_notes(store, conversation, summary.title(results.note_in_words(going[0])))
+        store.conversations.record_project(conversation.project, conversation.client)
         for note in going:
-            notes.record_sent(store, note)
+            notes.record_sent(store, note, carrier)
 
 
-def _due(turn: Turn, projects: Collection[str]) -> list[Note]:
-    """Those for the agent that this conversation has proved to be, and those for the project's next agent."""
-    agent = turn.read().agent
-    return [
-        note
-        for note in notes.queued(turn.store)
-        if not note.held
-        and note.by_person
-        and (note.recipient == agent if note.recipient else note.project in projects)
-    ]
+def _conversation(turn: Turn) -> Conversation | None:
+    """The chat's conversation. One with no server is started for a note that waits for its project's first agent."""
+    if found := conversations.of_hook(turn.store, turn.caller()):
+        return found
+    waiting = {note.project for note in notes.queued(turn.store) if note.fate == "first to come"}
+    project = next((each for folder in turn.folders if (each := projects.enclosing(folder, waiting)) in waiting), None)
+    return conversations.start_ended(turn.store, replace(turn.caller(), project=project)) if project else None
 
 
 def _fit(some: list[Note], garbled: str) -> bool:

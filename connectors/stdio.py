@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import importlib
 import itertools
 import os
+import re
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Hashable
 from typing import TYPE_CHECKING, Any, Self
 
 import anyio
@@ -19,7 +19,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp_types import methods
 
-from connectors.link import Context, Link, Receipt
+from connectors.link import Context, Link
+from connectors.receipts import Cancels, Receipt
 from connectors.surrogates import without_lone_surrogates
 from settings.errors import HandraiseError
 from settings.log import log
@@ -27,6 +28,8 @@ from settings.log import log
 if TYPE_CHECKING:
     from connectors.call_waiter import CallWaiter
 
+_CLIENT_NAME = re.compile(r'clientInfo"\s*:\s*\{[^{}]*?"name"\s*:\s*"([^"\\]*)"')
+_LAST_WRITE_SECONDS = 1
 _SDK_CHECKS = (methods.validate_client_request, methods.serialize_server_result)  # each builds its models on first use
 
 
@@ -38,7 +41,8 @@ class Stdio:
     def __init__(self) -> None:
         self._wire = os.fdopen(os.dup(1), "wb", buffering=0)
         self._writing = anyio.Lock(fast_acquire=True)
-        self._receipts: dict[types.RequestId | None, Receipt] = {}
+        self._receipts: dict[Hashable, Receipt] = {}
+        self._cancels, self._client_name = Cancels(), ""
         self._broken = False
         self._waiter: CallWaiter | None = None
         self._warming: asyncio.TimerHandle | None = None
@@ -48,6 +52,10 @@ class Stdio:
 
     async def lines(self) -> AsyncIterator[str]:
         async for line in anyio.wrap_file(self._input):
+            if self._warming is None and (name := _CLIENT_NAME.search(line)):
+                self._client_name = name[1]
+            if receipt := self._receipts.pop(self._cancels.read(line), None):
+                receipt.unwritten("the call was cancelled")
             yield without_lone_surrogates(line)
 
     def waiter(self) -> CallWaiter:
@@ -56,11 +64,14 @@ class Stdio:
         self._waiter = self._waiter or CallWaiter.join("server")
         return self._waiter
 
-    def conversation(self, context: Context) -> str:
+    def connection(self, context: Context) -> str:
         return ""
 
     def when_written(self, context: Context, receipt: Receipt) -> None:
-        self._receipts[context.request_id] = receipt
+        if self._cancels.was_cancelled(call := ("", context.request_id)):
+            receipt.unwritten("the call was cancelled")
+        else:
+            self._receipts[call] = receipt
 
     def is_broken(self, context: Context) -> bool:
         return self._broken
@@ -68,23 +79,27 @@ class Stdio:
     async def send(self, item: SessionMessage, /) -> None:
         message = item.message
         is_response = isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
-        receipt = self._receipts.pop(getattr(message, "id", None), None) if is_response else None
-        try:
-            await self.write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
-        except BaseException:
-            if receipt:
-                receipt.unwritten("the call was cancelled")
-            raise
-        if receipt and (self._broken or not hasattr(message, "result")):
-            receipt.unwritten("the client has gone" if self._broken else "protocol error")
-        elif receipt:
-            receipt.written()
+        call = ("", getattr(message, "id", None)) if is_response else None
+        # Shielded, and under the lock until it is recorded: neither a cancel nor a signal comes between the two.
+        with anyio.CancelScope(shield=True):
+            async with self._writing:
+                if self._cancels.was_cancelled(call):
+                    return
+                receipt = self._receipts.pop(call, None)
+                await self._write(message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+                if receipt and (self._broken or not hasattr(message, "result")):
+                    receipt.unwritten("the client has gone" if self._broken else "protocol error")
+                elif receipt:
+                    self._cancels.record_written(call, receipt)
         if self._warming is None:  # after the first response, and the listing that follows it at once
             self._warming = asyncio.get_running_loop().call_later(0.05, self._warm_up)
 
     async def write(self, line: str) -> None:
         async with self._writing:
-            self._broken = not await anyio.to_thread.run_sync(self._write_all, memoryview(line.encode()))
+            await self._write(line)
+
+    async def _write(self, line: str) -> None:
+        self._broken = not await anyio.to_thread.run_sync(self._write_all, memoryview(line.encode()))
 
     def _write_all(self, data: memoryview) -> bool:
         try:
@@ -98,20 +113,26 @@ class Stdio:
         """Do nothing. With `write`, this makes us the file on which the SDK rejects malformed requests."""
 
     def _warm_up(self) -> None:
-        """Starts the window, and loads what the first call would otherwise wait for."""
+        """Start the window, list this client as connected, and load what the first call would otherwise wait for."""
         try:
             self.waiter().ui.prewarm()
+            from clients import table
+            from connectors import mcp_caller, tool_call
+
+            tool_call.announce(self.waiter(), mcp_caller.of_own_client(table.introduced_as(self._client_name)))
+
         except HandraiseError as error:
             log.error("the inbox is not usable: %s", error)
-        for module in ("connectors.tool_call", "connectors.mcp_caller"):
-            importlib.import_module(module)
         for model in (types.CallToolRequestParams, types.CallToolResult, types.TextContent, types.ImageContent):
             model.model_rebuild()
         for version, check in itertools.product(("2025-11-25", "2026-07-28"), _SDK_CHECKS):
             with contextlib.suppress(ValueError):
                 check("tools/call", version, {})
 
-    def shut_down(self, reason: str) -> None:
+    async def shut_down(self, reason: str) -> None:
+        """End the process, once a result that is being written has been recorded."""
+        with anyio.move_on_after(_LAST_WRITE_SECONDS, shield=True):
+            await self._writing.acquire()
         log.info("server ends: %s", reason)
         for receipt in self._receipts.values():
             receipt.unwritten(reason)
@@ -132,10 +153,15 @@ class Stdio:
 async def serve(build: Callable[[Link], Server[Any]]) -> None:
     """Serve until the client leaves, then end the process."""
     link = Stdio()
+    endings: list[asyncio.Task[None]] = []
+
+    def end_soon(reason: str) -> None:
+        endings.append(asyncio.create_task(link.shut_down(reason)))
+
     if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, link.shut_down, number.name)
+            asyncio.get_running_loop().add_signal_handler(number, end_soon, number.name)
     server = build(link)
     async with stdio_server(link.lines(), link) as (incoming, _unused):  # type: ignore[arg-type]
         await server.run(incoming, link, server.create_initialization_options())
-        link.shut_down("end of input")
+        await link.shut_down("end of input")

@@ -5,8 +5,8 @@ from typing import Any
 
 from connectors.arguments import parse_request, text_argument
 from connectors.call_waiter import CallWaiter, Heartbeat
-from inbox import calls, questions
-from inbox.calls import Handover
+from inbox import calls, conversations, questions
+from inbox.handovers import Handover
 from inbox.models import Caller
 from settings import file
 from settings.log import log
@@ -38,6 +38,14 @@ async def handle_call(
     elif not store.questions.get(call.question).for_person:  # it was first asked while supervision was on
         questions.hand_to_person(store, call.question, "")
     return await waiter.wait(call, first_call=not token, heartbeat=heartbeat)
+
+
+def announce(waiter: CallWaiter, caller: Caller) -> None:
+    """List a client that has connected in a project, unless it has already asked."""
+    store, process = waiter.store, waiter.process.id
+    with store.write(sync=False):
+        if caller.project and all(each.process != process for each in store.conversations.connected()):
+            conversations.join(store, process, caller)
 
 
 def resume_token(arguments: Mapping[str, Any]) -> str:

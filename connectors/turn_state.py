@@ -3,15 +3,18 @@
 Hooks load this after every tool call, so what only some events need is imported there.
 """
 
+import os
+import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from clients.facts import Client
 from inbox.store import Store
-from inbox.store.turns import TurnRecord
+from inbox.store.turns import TurnRecord, key
 from settings.errors import HandraiseError
 
 if TYPE_CHECKING:
-    from inbox.models import Question, Request
+    from inbox.models import Caller
 
 REMINDER = (
     "This is an automatic reminder from Handraise, not the user, and it approves nothing. Before you end your turn, "
@@ -21,7 +24,6 @@ ALREADY_WAITING = (
     "This conversation is already waiting for the user in another call of interactive_feedback. "
     "Wait for that call's result. This is not an answer, and not an approval."
 )
-_RECENT_QUESTIONS = 20
 
 
 class AlreadyWaiting(HandraiseError):
@@ -29,8 +31,11 @@ class AlreadyWaiting(HandraiseError):
 
 
 class Turn:
-    def __init__(self, store: Store, client: str, conversation: str) -> None:
-        self.store, self._client, self._id = store, client, f"{client}/{conversation}"
+    """The turn of one chat, or of one of its subagents. `folders` are those that it works in, the main one first."""
+
+    def __init__(self, store: Store, client: Client, chat: str, subagent: str, folders: list[str]) -> None:
+        self.store, self.client, self.folders = store, client, folders
+        self.chat, self._is_subagent, self._id = chat, bool(subagent), key(client.label, chat, subagent)
 
     def read(self) -> TurnRecord:
         return self.store.turns.get(self._id)
@@ -38,12 +43,30 @@ class Turn:
     def record(self, **columns: object) -> None:
         self.store.turns.update(self._id, **columns)
 
+    def caller(self) -> "Caller":
+        from inbox import conversations
+        from inbox.models import Caller
+
+        project = conversations.project_at(self.store, self.folders[0]) if self.folders else ""
+        process = os.environ.get(self.client.process_variable, "")
+        return Caller(self.client, project, self.chat, is_certain=True, connection=process)
+
     def begin(self, prompt: str) -> None:
         """Start a turn: the person has written in the chat, so a call that still waits was given up."""
-        if REMINDER not in prompt:  # some clients send it as a prompt
-            with self.store.write(sync=False):
-                self.record(stage="working", reminded=False)
-                self.store.turns.forget_old()
+        from content import summary
+
+        if REMINDER in prompt:  # some clients send it as a prompt
+            return
+        is_typed = prompt.strip() and not prompt.lstrip().startswith("<task-notification>")
+        title = self.read().prompt or (summary.title(prompt) if is_typed else "")
+        with self.store.write(sync=False):
+            self.record(stage="working", reminded=False, prompt=title)
+            self.store.turns.forget_old()
+            self._tell_conversation(is_idle=False)
+
+    def end(self) -> None:
+        with self.store.write(sync=False):
+            self._tell_conversation(is_idle=True)
 
     def worked(self) -> None:
         if self.read().stage == "asked":
@@ -58,40 +81,25 @@ class Turn:
 
     def call_starts(self, call: str, arguments: Mapping[str, Any]) -> None:
         """Record a call of our tool. Raises AlreadyWaiting for a second one beside the first."""
-        from connectors.arguments import parse_request
-        from inbox.models import Refused
-
-        try:
-            words = _hash(parse_request(arguments))
-        except Refused:  # a resume, or a call that the server will turn down with the reason
-            words = self.read().words
-        else:
-            if self.read().stage == "asking" and not arguments.get("resume") and self._is_waiting():
-                raise AlreadyWaiting(ALREADY_WAITING)
-        self.record(stage="asking", call=call, words=words)
+        if self.read().stage == "asking" and not arguments.get("resume") and self._is_waiting():
+            raise AlreadyWaiting(ALREADY_WAITING)
+        self.record(stage="asking", call=call)
 
     def call_ended(self, call: str, status: str | None) -> None:
         """Record a call's end, with its result's status if it had one."""
-        if not status and call != self.read().call:
-            return  # the call that was refused
-        agents = {question.agent for question in self._questions()}
-        # If two agents asked the same words, nothing tells which of them this is.
-        agent = agents.pop() if len(agents) == 1 else self.read().agent
-        self.record(stage="asked" if status in ("answered", "note", "automatic") else "over", agent=agent)
+        if status or call == self.read().call:  # else it is the call that was refused
+            self.record(stage="asked" if status in ("answered", "note", "automatic") else "over")
+
+    def _tell_conversation(self, *, is_idle: bool) -> None:
+        from inbox import conversations
+
+        if not self._is_subagent and (found := conversations.of_hook(self.store, self.caller())):
+            prompt = found.prompt or self.read().prompt
+            self.store.conversations.update(found.id, is_idle=is_idle, prompt=prompt, changed_at=time.time())
 
     def _is_waiting(self) -> bool:
         from inbox import calls
 
-        return any(each.status == "waiting" and calls.has_call(self.store, each.id) for each in self._questions())
-
-    def _questions(self) -> "list[Question]":
-        """The recent questions of connected agents that have the words of this conversation's last call."""
-        connected = {agent.id for agent in self.store.agents.connected() if agent.client == self._client}
-        recent = [each for each in self.store.questions.listed() if each.agent in connected][-_RECENT_QUESTIONS:]
-        return [each for each in recent if _hash(self.store.questions.request(each.id)) == self.read().words]
-
-
-def _hash(request: "Request") -> str:
-    import hashlib
-
-    return hashlib.sha256(repr((request.message, request.options, request.prompts)).encode()).hexdigest()[:32]
+        found = self.store.conversations.of_chat(self.client.label, self.chat)
+        own = (each for each in self.store.questions.unfinished() if found and each.conversation == found.id)
+        return any(each.status == "waiting" and calls.has_call(self.store, each.id) for each in own)

@@ -1,11 +1,10 @@
 """Makes sure, while a call waits, that the window or a page is there to show its question."""
 
 import subprocess
-import time
 
 from inbox import processes, web_registry
 from inbox.store import Store
-from runtime import browser, ui_launcher
+from runtime import browser, clock, ui_launcher
 from runtime.ui_launcher import NO_DISPLAY, NoSurface, ProcessRestarter
 from settings import file
 from settings.errors import HandraiseError
@@ -43,7 +42,7 @@ class UiCheck:
 
         Raises NoSurface if nothing can show it, and on a first call NotVisible if only the person can fix that.
         """
-        if max(since, time.time() - _TRUSTED_SECONDS) < self._shown_at:  # one ring wakes every waiting call
+        if max(since, clock.now() - _TRUSTED_SECONDS) < self._shown_at:  # one ring wakes every waiting call
             return
         try:
             if file.current().window.surface != "web":
@@ -67,7 +66,7 @@ class UiCheck:
         if ui_launcher.planned() != "desktop":
             raise NoSurface(NO_DISPLAY)
         if processes.running(self._store, "window"):
-            self._shown_at = time.time()
+            self._shown_at = clock.now()
         else:
             self._window.ensure_started(since)
 
@@ -76,7 +75,7 @@ class UiCheck:
             self._web.ensure_started(since)
             return True
         if running.pages:
-            self._shown_at = self._page_seen_at = time.time()
+            self._shown_at = self._page_seen_at = clock.now()
         # A page that this call has seen is only reloading, or the person closed it on purpose.
         return self._page_seen_at >= since or (may_open_browser and self._browser_is_coming(running, since))
 
@@ -84,12 +83,12 @@ class UiCheck:
         """Open the browser, unless some process has just done so: ten questions must not open ten tabs."""
         with self._store.write(sync=False):
             opened_at = self._store.recall("browser_opened_at", 0)
-            if opened_at + _BROWSER_SECONDS > since:
+            if since - _BROWSER_SECONDS < opened_at <= clock.now():
                 has_failed = self._opener is not None and self._opener.poll()
-                return not has_failed and bool(time.time() < opened_at + _BROWSER_SECONDS)
+                return not has_failed and bool(clock.now() < opened_at + _BROWSER_SECONDS)
             self._opener = browser.open_link(lambda: web_registry.single_use_link(self._store, running))
             if self._opener:
-                self._store.remember("browser_opened_at", time.time())
+                self._store.remember("browser_opened_at", clock.now())
         return self._opener is not None
 
     def _window_is_current(self) -> bool:

@@ -169,7 +169,7 @@ class WindowController(QObject):
             self._needed_at = time.monotonic()
             return
         others = [process for process in self._store.processes.all() if process.role != "window"]
-        is_awaited = any(entry.group == "waiting" for entry in self.window.entries)
+        is_awaited = any(entry.is_awaited or entry.group == "snoozed" for entry in self.window.entries)
         if is_awaited or (others and self._settings.window.prewarm):
             self._needed_at = time.monotonic()
         if not is_awaited and any(is_newer(process.version, VERSION) for process in others):

@@ -29,6 +29,7 @@ class Frame(QWidget):
             # A window manager gives the keyboard to a window that it restores, so the native window is made anew.
             self.hide()
             self.windowHandle().destroy()
+            self.windowHandle().setWindowStates(self.windowState() & ~Qt.WindowState.WindowMinimized)
         if not self.isVisible():
             self._place()
         self._stay_on_top(True)

@@ -1,7 +1,7 @@
 """Who is asking, from where, and for how long."""
 
 from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QFontMetricsF, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from feedback_ui.theme import theme
@@ -9,48 +9,63 @@ from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import row
 from feedback_ui.widgets.painting import rounded, smooth_painter, text_run
 from feedback_ui.widgets.text import tooltip
-from inbox import projects
-from inbox.models import Question
 from inbox.views import Item
 from settings.i18n import _
 
-DOTS = {"waiting": "success", "unawaited": "warning", "working": "muted", "offline": "border", "finished": "border"}
+_ROOMY_EMS = 48  # in a narrower header, the title has the room and the menu has the buttons
 
 
 class Header(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown = "", "", "border"
+        self._item = Item()
         self.news = Button("", kind="chip")
         self.copy, self.history = Button(_("Copy")), Button(_("History"))
         self.copy.setToolTip(_("Copy the whole message"))
         self.history.setCheckable(True)
+        self.history.toggled.connect(self._show_buttons)
+        self.snooze = Button(_("Snooze"))
         self.pin = Button("", icon="pin", name=_("Keep open and on top"))
         self.pin.setCheckable(True)
         self.more = Button("", icon="more", name=_("More"))
-        self._buttons = self.news, self.copy, self.history, self.pin, self.more
+        self._buttons = self.news, self.snooze, self.copy, self.history, self.pin, self.more
         self.setLayout(row(None, *self._buttons, spacing=0, margins=(20, 0, 14, 1)))
         self.news.hide()
 
     @property
     def text(self) -> str:
-        return " ".join(self._shown[:2])
+        return f"{self._item.title} {self._item.facts}"
 
-    def present(self, project: str | None, question: Question | None, item: Item, group: str) -> None:
-        facts = [question.branch if question else "", item.who, item.when]
-        name = _("All projects") if project is None else projects.name(project)
-        if (shown := (name, "  ·  ".join(filter(None, facts)), DOTS[group])) != self._shown:
-            self._shown = shown
+    def present(self, item: Item) -> None:
+        if item != self._item:
+            self._item = item
             self.setAccessibleName(self.text)
-            self.setToolTip(tooltip(f"{project or name}\n{shown[1]}"))
+            self.setToolTip(tooltip("\n".join(filter(None, (item.title, item.project, item.facts)))))
+            self._show_buttons()
             self.update()
 
+    def _show_buttons(self) -> None:
+        is_roomy = self.width() >= _ROOMY_EMS * theme.size
+        self.copy.setVisible(is_roomy and self._item.last_exchange is not None)
+        self.history.setVisible(bool(self._item.conversation) and (is_roomy or self.history.isChecked()))
+        self.snooze.setVisible(is_roomy and bool(self._item.conversation))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_buttons()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        name, facts, dot = self._shown
+        item, metrics = self._item, QFontMetricsF(theme.font(-1))
         room = QRectF(38, 0, min(each.x() for each in self._buttons if not each.isHidden()) - 44, self.height() - 1)
+        title_width = min(QFontMetricsF(theme.font(1, bold=True)).horizontalAdvance(item.title), room.width() * 0.45)
+        # The project and the client say who gets the reply, so the time and the branch give way first.
+        shorter = ((item.name, item.place, item.who), (item.name, item.who)) if item.conversation else ()
+        choices = [item.facts, *("  ·  ".join(filter(None, parts)) for parts in shorter)]
+        facts = next(
+            (each for each in choices if metrics.horizontalAdvance(each) + title_width + 12 < room.width()), choices[-1]
+        )
+        title_room = room.adjusted(0, 0, -min(metrics.horizontalAdvance(facts) + 12, room.width() * 0.6), 0)
         with smooth_painter(self) as painter:
             painter.fillRect(QRect(0, self.height() - 1, self.width(), 1), theme.colour("border"))
-            rounded(painter, QRectF(20, room.center().y() - 4, 8, 8), 4, dot)
-            name_room = room.adjusted(0, 0, -room.width() * 0.4 * bool(facts), 0)
-            room.setLeft(room.left() + text_run(painter, name_room, name, "text", 1, bold=True) + 10)
+            rounded(painter, QRectF(20, room.center().y() - 4, 8, 8), 4, item.dot)
+            room.setLeft(room.left() + text_run(painter, title_room, item.title, "text", 1, bold=True) + 10)
             text_run(painter, room.translated(0, 1), facts, "muted", -1)

@@ -35,6 +35,7 @@ def bind(pane: Pane, commands: WindowCommands) -> None:
         "Ctrl+0": lambda: pane.zoom(0),
         "Ctrl++ Ctrl+=": lambda: pane.zoom(1),
         "Ctrl+-": lambda: pane.zoom(-1),
+        "Alt+0": area.send_offered,
         "F6": pane.swap_focus,
         "F10": commands.show_menu,
         "Ctrl+B": commands.toggle_list,

@@ -1,4 +1,4 @@
-"""One question or one project: the header, what there is to read, and the reply under it."""
+"""One question, conversation or project: the header, what there is to read, and the reply under it."""
 
 import functools
 import itertools
@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from feedback_ui import editor
+from feedback_ui import conversation_menu, editor
 from feedback_ui.document.find import FindBar
 from feedback_ui.document.history import HistoryPage
 from feedback_ui.document.message import MessageView
@@ -17,9 +17,8 @@ from feedback_ui.header import Header
 from feedback_ui.reply.area import ReplyArea
 from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import Menu, column, panel
-from inbox import views
-from inbox.models import Question, Request, Target
-from inbox.overview import Entry
+from inbox import conversations, threads, views
+from inbox.models import Exchange, Question, Refused, Request, Target
 from inbox.store import Store
 from settings.i18n import _
 
@@ -30,13 +29,13 @@ _SHORT_MESSAGE = 3_000
 
 
 class Pane(QWidget):
-    asked_for = Signal(object)  # a target that the person wants to see
+    asked_for = Signal(object, str)  # a target that the person wants to see, and the words that they searched for
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self.project: str | None = None
-        self._dragged_height = 0
+        self._dragged_height, self._thread_length = 0, threads.AT_FIRST
         self.header, self.message, self.history = Header(), MessageView(), HistoryPage(store)
         self.find_bar, self.area = FindBar(self.message), ReplyArea(store)
         self._splitter = QSplitter(Qt.Orientation.Vertical)
@@ -51,6 +50,7 @@ class Pane(QWidget):
         self._fitter = QTimer(self, singleShot=True, interval=0)
         self._fitter.timeout.connect(self._fit)
 
+        self.header.snooze.clicked.connect(self._offer_snooze)
         self.header.copy.clicked.connect(self.copy_message)
         self.header.history.clicked.connect(lambda: self.show_history(self.header.history.isChecked()))
         self.message.commented.connect(self.area.composer.comments.begin)
@@ -74,47 +74,69 @@ class Pane(QWidget):
     def shows_history(self) -> bool:
         return not self.history.isHidden()
 
-    def present(self, target: Target | None) -> None:
-        """Show a target, or with None the history of all projects."""
-        exchange = self._store.history.exchange(target) if isinstance(target, int) else None
-        question = exchange.question if exchange else None
-        self.project = question.project if question else None if target is None else str(target)
+    def present(self, target: Target | None, words: str = "") -> None:
+        """Show a target, or with None the history of all projects. `words` are those of the search that found it."""
+        item = views.Item(title=_("All projects")) if target is None else views.item(self._store, target)
+        exchange = self._exchange_of(item)
+        self.project, self._thread_length = None if target is None else item.project, threads.AT_FIRST
         self.find_bar.dismiss()
-        self.area.present(target, self.project or "", question, exchange.request if exchange else Request(""))
+        self.area.present(target, item, exchange.request if exchange and item.question else Request(""))
         self.area.setVisible(target is not None)
-        self.header.copy.setVisible(question is not None)
-        self.header.history.setVisible(question is not None)
-        self.show_history(question is None)
+        self.header.present(item)
+        self.show_history(not item.conversation)
         self._fit()
-        if exchange:
-            self.message.show_exchange(exchange, views.earlier(self._store, exchange.question))
-            if self.area.choices.height() < self.area.choices.sizeHint().height():
-                self._fit()  # a short message leaves them more
+        self._show_message(exchange)
+        self.message.find_when_written(words.split())
+        if exchange and self.area.choices.height() < self.area.choices.sizeHint().height():
+            self._fit()  # a short message leaves them more
 
     def put_away(self) -> None:
         """Let go of what is on show, once the window is hidden."""
-        self.area.present(None, "", None, Request(""))
+        self.area.present(None, views.Item(), Request(""))
         self.message.forget()
 
-    def refresh(self, entries: list[Entry]) -> None:
-        before = self.question
-        question = self._store.questions.find(before.id) if before else None
-        if before and question is None:  # deleted from history
-            self.present(before.project or None)
-            return
-        if (
-            before
-            and question
-            and (question.times_asked, question.status.is_open) != (before.times_asked, before.status.is_open)
-        ):
-            exchange = self._store.history.exchange(question.id)
-            self.message.show_exchange(exchange, views.earlier(self._store, question))
-            self.area.show_choices(question, exchange.request)
-        self.area.refresh(question)
-        entry = next((each for each in entries if each.target == self.target), None)
-        self.header.present(self.project, question, self.area.item, entry.group if entry else "finished")
+    def refresh(self) -> None:
+        """Follow what other processes did to what is on show."""
+        if self.target is not None:
+            self._refresh_item(self.target, self.area.item)
         if self.shows_history:
             self.history.reload()
+
+    def _refresh_item(self, target: Target, before: views.Item) -> None:
+        try:
+            item = views.item(self._store, target)
+        except Refused:  # it was deleted from history, or ended with nothing in it
+            conversation = self._store.conversations.find(before.conversation)
+            self.present(conversation.target if conversation else before.project or None)
+            return
+        self.area.refresh(item)
+        self.header.present(item)
+        if _phase(item) != _phase(before) or (item.conversation and self._is_thread_stale(item)):
+            self._show_message(exchange := self._exchange_of(item))
+            if exchange and item.question:
+                self.area.show_choices(item.question, exchange.request)
+
+    def _is_thread_stale(self, item: views.Item) -> bool:
+        shown = self.message.exchange
+        if shown is None or self._store.questions.find(shown.question.id) is None:
+            return shown is not None
+        has_new_notes = self._store.notes.carried_by(shown.question.id) != shown.notes
+        has_new_reply = self._store.questions.reply(shown.question.id) != shown.reply
+        return has_new_notes or has_new_reply or self._thread_of(shown) != self.message.thread_shown
+
+    def _exchange_of(self, item: views.Item) -> Exchange | None:
+        """A question's exchange, or a conversation's last one."""
+        question_id = item.question.id if item.question else item.last_exchange
+        return None if question_id is None else self._store.history.exchange(question_id)
+
+    def _thread_of(self, exchange: Exchange) -> threads.Thread:
+        return threads.before(self._store, exchange.question.conversation, exchange.question.id, self._thread_length)
+
+    def _show_message(self, exchange: Exchange | None) -> None:
+        if exchange:
+            self.message.show_exchange(exchange, self._thread_of(exchange))
+        else:
+            self.message.forget(_("This agent has not asked anything yet.") * bool(self.area.item.conversation))
 
     def show_history(self, shown: bool, words: str = "") -> None:
         self.header.history.setChecked(shown)
@@ -155,7 +177,21 @@ class Pane(QWidget):
             self._store.remember("zoom", zoom)
 
     def fill_menu(self, menu: Menu) -> None:
-        if self.question and not self.shows_history:
+        item, exchange = self.area.item, None if self.shows_history else self.message.exchange
+        if item.conversation:
+            conversation_menu.fill(menu, self, self._store, item)
+            if item.project:
+                menu.add(_("Write to the project"), lambda: self.asked_for.emit(item.project, ""))
+            menu.add(_("History"), self.header.history.click, "Ctrl+Shift+H", self.shows_history)
+            menu.addSeparator()
+        if exchange:
+            if threads.words_to_reuse(self._store, exchange.question.id):
+                menu.add(_("Use the reply again"), functools.partial(self._follow, "reuse", str(exchange.question.id)))
+            if not exchange.question.status.is_open:
+                menu.add(
+                    _("Delete this exchange…"), functools.partial(self._follow, "delete", str(exchange.question.id))
+                )
+            menu.add(_("Copy the whole message"), self.copy_message, "Ctrl+Shift+C")
             menu.add(_("Show the source"), self.message.toggle_source, "Ctrl+U", self.message.shows_source)
             menu.add(_("Find in the message"), self.start_find, "Ctrl+F")
             for number, box in enumerate(self.message.builder.boxes[:9], 1):
@@ -188,18 +224,29 @@ class Pane(QWidget):
 
     def _follow(self, kind: str, target: str) -> None:
         with self.area.reporting():
-            if kind == "history":
-                self.show_history(True)
+            if kind == "earlier" and self.message.exchange:
+                self._thread_length += threads.STEP
+                self._show_message(self.message.exchange)
+            elif kind == "later":
+                self.asked_for.emit(conversations.get(self._store, self.area.item.conversation).target, "")
             elif kind == "question":
-                self.asked_for.emit(int(target))
+                self.asked_for.emit(int(target), self.history.search.text() if self.shows_history else "")
+            elif kind == "reuse":
+                self.area.composer.box.add_line(threads.words_to_reuse(self._store, int(target)))
+            elif kind == "delete":
+                conversation_menu.delete_exchange(self, self._store, int(target))
             elif kind == "image":
                 from feedback_ui.document.preview import Preview
 
                 Preview(self, Path(target)).show()
-            elif kind == "place" and self.question and not self.shows_history:
-                editor.open_place(self.question, target)
+            elif kind == "place" and self.message.exchange and not self.shows_history:
+                editor.open_place(self.message.exchange.question, target)
             elif kind == "place" and (asked := self.history.question_at_caret()):
                 editor.open_place(asked, target)
+
+    def _offer_snooze(self) -> None:
+        conversation_menu.fill_snooze(menu := Menu(self), self, self._store, self.area.item)
+        menu.drop_from(self.header.snooze)
 
     def _type_into_reply(self, event: QKeyEvent) -> None:
         self.focus_reply()
@@ -229,3 +276,8 @@ class Pane(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
         self._fitter.start()
+
+
+def _phase(item: views.Item) -> object:
+    """What changes when the message or its options have to be shown anew."""
+    return (item.question.times_asked, item.question.status.is_open) if item.question else item.last_exchange

@@ -1,25 +1,36 @@
-"""The side list: every question and every project, by how they stand."""
+"""The side list: the conversations, by how they stand."""
 
 import itertools
-import time
+from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
-from feedback_ui.header import DOTS
 from feedback_ui.theme import theme
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import column, row, short_list
 from feedback_ui.widgets.painting import CENTRE, rounded, text_run
-from feedback_ui.widgets.text import LineField
-from inbox import overview, wording
+from feedback_ui.widgets.text import LineField, tooltip
 from inbox.models import Target
-from inbox.overview import Entry
+from inbox.overview import Entry, Group, Listing
 from settings.i18n import _
 
-WIDTH = 236
+WIDTH = 272
 Index = QModelIndex | QPersistentModelIndex
+
+
+class Heading(NamedTuple):
+    group: Group
+    text: str
 
 
 class _Painter(QStyledItemDelegate):
@@ -28,34 +39,41 @@ class _Painter(QStyledItemDelegate):
         self._sidebar = sidebar
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        is_heading = isinstance(self._sidebar.rows[index.row()], str)
-        return QSize(0, theme.size + 17 if is_heading else round(theme.size * 2.6) + 15)
+        is_heading = isinstance(self._sidebar.rows[index.row()], Heading)
+        return QSize(0, theme.size + 19 if is_heading else round(theme.size * 3.75) + 15)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, rect = self._sidebar.rows[index.row()], QRectF(option.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if isinstance(entry, str):
-            text_run(painter, rect.adjusted(8, 4, -8, 0), entry, "muted", -1)
+        if isinstance(entry, Heading):
+            text_run(painter, rect.adjusted(8, 6, -8, 0), entry.text, "muted", -2)
             return
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             fill = "accent_soft" if option.state & QStyle.StateFlag.State_Selected else "hover"
             rounded(painter, rect, 8, fill, "accent" if option.state & QStyle.StateFlag.State_HasFocus else "")
-        upper = QRectF(rect.left() + 24, rect.top() + 7, rect.width() - 32, (rect.height() - 14) / 2)
-        lower = upper.translated(0, upper.height()).adjusted(-14, 0, 0, 0)
-        rounded(painter, QRectF(rect.left() + 10, upper.center().y() - 3.5, 8, 8), 4, DOTS[entry.group])
+        height = (rect.height() - 14) / 3
+        top, middle, bottom = (
+            QRectF(rect.left() + 24, rect.top() + 7 + line * height, rect.width() - 33, height) for line in range(3)
+        )
+        rounded(painter, QRectF(rect.left() + 9, top.center().y() - 3.5, 8, 8), 4, entry.dot)
         if entry.unread:
-            badge = QRectF(lower.right() - 18, lower.center().y() - 8, 18, 16)
+            badge = QRectF(bottom.right() - 18, bottom.center().y() - 8, 18, 16)
             rounded(painter, badge, 8, "accent")
             painter.setFont(theme.font(-4, bold=True))
             painter.setPen(theme.colour("on_accent"))
             painter.drawText(badge, CENTRE, str(min(entry.unread, 99)))
-            lower.setRight(badge.left() - 4)
-        is_current = entry.question is not None and entry.group != "finished"
-        age = [wording.duration(time.time() - entry.question.asked_at)] if entry.question and is_current else []
-        name_room = upper.adjusted(0, 0, -upper.width() * 0.4, 0)
-        upper.setLeft(upper.left() + text_run(painter, name_room, entry.name, "text", bold=True) + 6)
-        text_run(painter, upper.translated(0, 0.5), " · ".join([entry.who, *age]), "muted", -2)
-        text_run(painter, lower, entry.line, "muted", -1)
+            bottom.setRight(badge.left() - 4)
+        metrics, age = QFontMetricsF(theme.font(-2)), entry.age
+        age_left = top.right() - metrics.horizontalAdvance(age) - 1
+        text_run(painter, top.adjusted(age_left - top.left(), 0, 2, 0), age, "muted", -2)
+        top.setRight(age_left - 6)
+        text_run(painter, top, entry.title, "text", bold=entry.group in ("waiting", "idle"))
+        # The client is never cut off: it is the branch that gives way.
+        who = f" · {entry.who}" * bool(entry.who)
+        before = middle.adjusted(0, 0, -min(metrics.horizontalAdvance(who) + 1, middle.width() / 2), 0)
+        middle.setLeft(middle.left() + text_run(painter, before, entry.facts.removesuffix(who), "muted", -2))
+        text_run(painter, middle, who.replace(" ", "\u00a0"), "muted", -2)
+        text_run(painter, bottom, entry.line, "text" if entry.group == "waiting" else "muted", -2)
 
 
 class Sidebar(QWidget):
@@ -64,22 +82,36 @@ class Sidebar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedWidth(WIDTH)
-        self.rows: list[Entry | str] = []
+        self.rows: list[Entry | Heading] = []
+        self.shows_ended = False
+        self._shown: tuple[Listing, Target | None, str] | None = None
         self.search = LineField(_("Search history"))
-        self.list = short_list(_("Questions and projects"))
+        self.list = short_list(_("Conversations"))
         self.list.setItemDelegate(_Painter(self))
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.currentRowChanged.connect(self._choose)
-        self.list.clicked.connect(lambda index: self._choose(index.row()))
-        self.settings, self.clear = Button(_("Settings")), Button(_("Clear finished"))
+        self.list.clicked.connect(self._click)
+        self.list.activated.connect(
+            lambda index: None if QApplication.mouseButtons() or self.list.underMouse() else self._click(index)
+        )
+        self.settings, self.clear = Button(_("Settings")), Button(_("Archive ended"))
         self.setLayout(column(self.search, self.list, row(self.settings, None, self.clear), margins=(10, 10, 11, 10)))
         self._is_filling = False
 
-    def present(self, entries: list[Entry], current: Target | None) -> None:
-        rows: list[Entry | str] = []
+    def present(self, listing: Listing, target: Target | None, conversation: str) -> None:
+        """Show the list, with the row of that target chosen, or else that of its conversation."""
+        self._shown, entries = (listing, target, conversation), listing.entries
+        own = [each for each in entries if each.target == target] or [
+            each for each in entries if conversation and each.conversation == conversation
+        ]
+        rows: list[Entry | Heading] = []
         for group, members in itertools.groupby(entries, lambda entry: entry.group):
-            listed, heading = list(members), _(overview.GROUPS[group])
-            rows += [f"{heading}  ·  {len(listed)}" if group == "waiting" else heading, *listed]
+            is_folded = group == "ended" and not self.shows_ended
+            arrow = ("▸ " if is_folded else "▾ ") * (group == "ended")
+            rows += [
+                Heading(group, arrow + listing.headings[group]),
+                *(each for each in members if not is_folded or each in own),
+            ]
         self._is_filling = True
         if list(map(_words, rows)) != list(map(_words, self.rows)):
             position = self.list.verticalScrollBar().value()
@@ -87,23 +119,29 @@ class Sidebar(QWidget):
             self.rows = rows
             for each in rows:
                 item = QListWidgetItem(_words(each), self.list)
-                if isinstance(each, str):
-                    item.setFlags(Qt.ItemFlag.NoItemFlags)
+                if isinstance(each, Heading):
+                    item.setFlags(Qt.ItemFlag.ItemIsEnabled if each.group == "ended" else Qt.ItemFlag.NoItemFlags)
+                else:
+                    item.setToolTip(tooltip(f"{each.title}\n{each.project}\n{each.facts}\n{each.line}"))
             self.list.doItemsLayout()
             self.list.verticalScrollBar().setValue(position)
         self.rows = rows
-        targets = [None if isinstance(each, str) else each.target for each in rows]
-        if (
-            index := targets.index(current) if current is not None and current in targets else -1
-        ) != self.list.currentRow():
+        if (index := rows.index(own[0]) if own else -1) != self.list.currentRow():
             self.list.setCurrentRow(index)
         self._is_filling = False
-        self.clear.setVisible(any(entry.group == "finished" for entry in entries))
+        self.clear.setVisible(self.shows_ended and any(entry.group == "ended" for entry in entries))
         self.list.viewport().update()
 
     def _choose(self, index: int) -> None:
         if not self._is_filling and index >= 0 and isinstance(entry := self.rows[index], Entry):
             self.chosen.emit(entry.target)
+
+    def _click(self, index: QModelIndex) -> None:
+        if isinstance(row := self.rows[index.row()], Entry):
+            self.chosen.emit(row.target)
+        elif row.group == "ended" and self._shown:
+            self.shows_ended = not self.shows_ended
+            self.present(*self._shown)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -111,6 +149,6 @@ class Sidebar(QWidget):
             painter.fillRect(QRect(self.width() - 1, 0, 1, self.height()), theme.colour("border"))
 
 
-def _words(each: Entry | str) -> str:
+def _words(each: Entry | Heading) -> str:
     """What a screen reader says."""
-    return each if isinstance(each, str) else f"{each.name}, {each.who}, {each.line}"
+    return each.text if isinstance(each, Heading) else f"{each.title}, {each.facts}, {each.line}"

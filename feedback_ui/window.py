@@ -15,9 +15,10 @@ from feedback_ui.pane import Pane
 from feedback_ui.sidebar import Sidebar
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, row
+from feedback_ui.widgets.toast import Toast
 from inbox import overview, questions
 from inbox.models import Status, Target
-from inbox.overview import Entry
+from inbox.overview import Entry, Listing
 from inbox.store import Store
 from settings import file
 from settings.i18n import _
@@ -29,7 +30,8 @@ _RECENT_SECONDS = 600
 class Window(Frame):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.entries: list[Entry] = []
+        self._listing = Listing([], {})
+        self._standing: list[Entry] = []  # awaited now, or since this window came up and not given up by their agents
         self.unconfirmed: set[int] = set()  # answered here, and not yet handed over
         self._announced: set[str] = set()
         self._is_browsing = False  # the person came, or stayed, of their own accord
@@ -44,12 +46,16 @@ class Window(Frame):
         self.sidebar.hide()
         self._later = QTimer(self, singleShot=True, interval=_AFTER_PAINT_MS)
         self._later.timeout.connect(self._catch_up)
+        self._snooze_end = QTimer(self, singleShot=True)
+        self._snooze_end.timeout.connect(self.refresh)
+        self.toast = Toast(self.pane)
+        self.pane.area.told.connect(self.toast.say)
 
         self.sidebar.chosen.connect(self.browse)
         self.sidebar.search.returnPressed.connect(self._search_everywhere)
         self.sidebar.search.textEdited.connect(self._search_everywhere)
         self.sidebar.settings.clicked.connect(self.open_settings)
-        self.sidebar.clear.clicked.connect(lambda: questions.clear_finished(store))
+        self.sidebar.clear.clicked.connect(lambda: overview.archive_ended(store))
         self.pane.asked_for.connect(self.browse)
         self.pane.area.sent.connect(self._on_sent)
         self.pane.area.reshaped.connect(self._later.start)
@@ -68,44 +74,53 @@ class Window(Frame):
         """Whether it is on show, or hidden only for a capture."""
         return self.isVisible() or self.pane.area.composer.is_capturing
 
+    @property
+    def entries(self) -> list[Entry]:
+        return self._listing.entries
+
     def refresh(self) -> None:
         """Follow the store, which may have changed."""
         with self.pane.area.reporting():
-            self.entries = overview.entries(self.store)
-            waiting = [entry for entry in self.entries if entry.group == "waiting"]
-            asked = {entry.arrival: entry for entry in waiting}
+            self._listing = overview.listing(self.store)
+            asked = {entry.arrival: entry for entry in self.entries if entry.arrival}
             arrived = [entry for key, entry in asked.items() if key not in self._announced]
             self._announced = set(asked)
+            self._standing = [
+                each for each in self.entries if each.is_awaited or (each.is_unanswered and self._stands(each.target))
+            ]
             if arrived := arrived + self._not_handed_over():
                 self._announce(arrived[0])
             elif self.is_in_use:
-                self._move_on(waiting)
+                self._move_on()
             if self.is_in_use:
                 self._update()
-            if self.attention.count != len(waiting):
+            if self.attention.count != len(self._standing):
                 self._later.start()
+            self._await_snooze_end()
 
     def open_inbox(self, *, focus: bool = True) -> None:
         """Bring the window up because the person asks for it."""
-        self.entries = overview.entries(self.store)
+        self._listing = overview.listing(self.store)
         if not self.is_in_use:
-            first = next((entry for entry in self.entries if entry.group != "finished"), None)
-            self._wants_list = None if first and first.group == "waiting" else True
+            first = next(iter(self.entries), None)
+            self._is_browsing = not (first and first.is_awaited)
+            self._wants_list = self._is_browsing or None
             self._present(first.target if first else None)
-            self._is_browsing = not (first and first.group == "waiting")
         self._update()
         self._come_up(focus=focus)
 
-    def browse(self, target: Target | None) -> None:
-        if target != self.pane.target or self.pane.shows_history:
-            self._present(target)
+    def browse(self, target: Target | None, words: str = "") -> None:
+        """Show what the person has chosen. `words` are those of the search that found it."""
+        with self.pane.area.reporting():
+            if target != self.pane.target or self.pane.shows_history:
+                self._present(target, words)
         self._is_browsing = not (self.pane.question and self.pane.question.status is Status.WAITING)
         self._update()
         if not self.sidebar.list.hasFocus() or QApplication.mouseButtons() or self.sidebar.underMouse():
             self.pane.focus_reply()
 
     def step(self, direction: int) -> None:
-        targets = [entry.target for entry in self.entries if entry.question and entry.group != "finished"]
+        targets = [entry.target for entry in self.entries if entry.question and entry.group == "waiting"]
         if targets:
             index = targets.index(self.pane.target) + direction if self.pane.target in targets else 0
             self.browse(targets[index % len(targets)])
@@ -114,6 +129,7 @@ class Window(Frame):
     def put_away(self) -> None:
         self.hide()
         self._is_browsing, self._wants_list = False, None
+        self._standing = [entry for entry in self._standing if entry.is_awaited]
         self._later.start()
 
     def follow_settings(self) -> None:
@@ -141,12 +157,19 @@ class Window(Frame):
 
     def _not_handed_over(self) -> list[Entry]:
         """The answers that were sent from here, after which the window hid, and that no agent took."""
-        mine = [entry for entry in self.entries if entry.question and entry.question.id in self.unconfirmed]
-        self.unconfirmed = {e.question.id for e in mine if e.question and e.question.status is Status.HANDING_OVER}
-        return [entry for entry in mine if entry.group == "unawaited"]
+        now = {each: question.status for each in self.unconfirmed if (question := self.store.questions.find(each))}
+        self.unconfirmed = {each for each, status in now.items() if status is Status.HANDING_OVER}
+        return [each for each in self.entries if each.question and now.get(each.question.id) is Status.UNCOLLECTED]
+
+    def _stands(self, target: Target | None) -> bool:
+        return any(entry.target == target for entry in self._standing)
 
     def _is_waiting(self, target: Target | None) -> bool:
-        return any(entry.target == target and entry.group == "waiting" for entry in self.entries)
+        return any(entry.target == target and entry.is_awaited for entry in self.entries)
+
+    def _await_snooze_end(self) -> None:
+        if ends := [entry.snoozed_until or 0 for entry in self.entries if entry.group == "snoozed"]:
+            self._snooze_end.start(round(min(max(0, min(ends) - time.time()), 3_600) * 1000) + 50)
 
     def _has_dialog(self) -> bool:
         return any(dialog.isVisible() for dialog in self.findChildren(QDialog)) or bool(
@@ -159,16 +182,21 @@ class Window(Frame):
 
     def _announce(self, entry: Entry) -> None:
         settings = file.current().window
-        is_held = self._is_waiting(self.pane.target) or (self._is_browsing and self.isActiveWindow())
-        is_reading = self.is_in_use and is_held
+        # Whoever looks at this very conversation wants its next question.
+        is_elsewhere = (
+            self._is_browsing and self.isActiveWindow() and self.pane.area.item.conversation != entry.conversation
+        )
+        is_reading = self.is_in_use and (self._is_waiting(self.pane.target) or is_elsewhere)
         is_occupied = self._is_occupied()
         is_discreet = settings.attention == "notify" and self.attention.notify(entry.name, entry.who)
         if not (is_reading or is_occupied) and (self.is_in_use or not is_discreet):
             self._present(entry.target)
-            self._is_browsing = entry.group != "waiting"
+            self._is_browsing = not entry.is_awaited
+        elif self.is_in_use and entry.target != self.pane.target:
+            self._wants_list = True  # it is the list that shows the newcomer
         if not is_discreet and not (is_occupied and (self._has_dialog() or not self.isVisible())):
             self._update()
-            wants_keyboard = settings.attention == "focus" and entry.group == "waiting"
+            wants_keyboard = settings.attention == "focus" and entry.is_awaited
             self._come_up(focus=wants_keyboard and not self.keyboard.is_typing_elsewhere())
         QTimer.singleShot(300, self, functools.partial(self._draw_attention, entry, notified=is_discreet))
 
@@ -185,44 +213,47 @@ class Window(Frame):
             self.pane.area.guard()
         self.bring_up(focus=focus)
 
-    def _move_on(self, waiting: list[Entry]) -> None:
+    def _move_on(self) -> None:
         """Go to the next question, or away, once the one on show needs nothing more."""
-        if self._is_waiting(self.pane.target) or self._is_browsing:
+        if self._stands(self.pane.target) or self._is_browsing:
             return
-        self.pane.refresh(self.entries)  # its draft may have gone out from another surface
-        if self._is_occupied():
+        self.pane.refresh()  # its draft may have gone out from another surface
+        if self._is_occupied() and not self.pane.area.item.is_snoozed:
             self._is_browsing = True  # deleting the last letter must not take the window away
-        elif waiting:
-            self._present(waiting[0].target)
+        elif self._standing:
+            self._present(self._standing[0].target)
         elif not self.is_pinned:
             self.put_away()
 
     def _on_sent(self, target: Target) -> None:
-        question = self.pane.question
+        question, was_standing = self.pane.question, self._stands(target)
         if question and question.status is Status.WAITING:
             self.unconfirmed.add(question.id)
-        waiting = [entry for entry in self.entries if entry.group == "waiting" and entry.target != target]
-        if question and question.status.is_open and waiting:
-            self._present(waiting[0].target)
+        self._standing = [entry for entry in self._standing if entry.target != target]
+        if question and question.status.is_open and self._standing:
+            self._present(self._standing[0].target)
             self._is_browsing = False
         elif question and question.status is Status.WAITING and not self.is_pinned:
             self.put_away()
+        elif was_standing:
+            self._is_browsing = True  # the person reads what will happen to a late reply
 
-    def _present(self, target: Target | None) -> None:
+    def _present(self, target: Target | None, words: str = "") -> None:
         self.pane.area.saver.flush()
         self._show_list()
-        self.pane.present(target)
+        self.pane.present(target, words)
         if not self.sidebar.search.hasFocus() and not self.sidebar.list.hasFocus():
             self.pane.focus_reply()
         self._later.start()
 
     def _update(self) -> None:
-        self.pane.refresh(self.entries)
+        self.pane.refresh()
+        item, waiting = self.pane.area.item, sum(entry.is_awaited for entry in self.entries)
         if self._show_list():
-            self.sidebar.present(self.entries, self.pane.target)
-        waiting = sum(entry.group == "waiting" for entry in self.entries)
-        name = next((entry.name for entry in self.entries if entry.target == self.pane.target), "")
-        self.setWindowTitle(" – ".join(filter(None, (name, "Handraise"))) + (f" ({waiting})" if waiting > 1 else ""))
+            self.sidebar.present(self._listing, self.pane.target, item.conversation)
+        self.setWindowTitle(
+            " – ".join(filter(None, (item.name, "Handraise"))) + (f" ({waiting})" if waiting > 1 else "")
+        )
 
     def _show_list(self) -> bool:
         """Show or hide the side list. It comes with a second question or when asked for, and stays until we hide."""
@@ -241,7 +272,7 @@ class Window(Frame):
 
     def _catch_up(self) -> None:
         """What can wait until the person has the window, or the agent the answer."""
-        self.attention.show_count(sum(entry.group == "waiting" for entry in self.entries))
+        self.attention.show_count(len(self._standing))
         with self.pane.area.reporting():
             if self.is_in_use:
                 self.pane.order_tabs()
@@ -290,7 +321,7 @@ class Window(Frame):
             if self.pane.area.dismiss() and self.pane.target == question.id:  # even when pinned
                 self.put_away()
         elif self.pane.area.saver.flush():
-            if waiting := [entry for entry in self.entries if entry.group == "waiting"]:
+            if waiting := [entry for entry in self.entries if entry.is_awaited]:
                 self.browse(waiting[0].target)
             else:
                 self.put_away()
@@ -308,7 +339,7 @@ class Window(Frame):
 
 def _is_of_interest(entry: Entry) -> bool:
     """An old question that was cancelled before the person touched it is no reason to bring up the side list."""
-    if entry.group != "unawaited" or entry.question is None:
-        return entry.group == "waiting"
+    if entry.group != "waiting" or entry.question is None or entry.is_awaited:
+        return entry.is_awaited
     is_recent = time.time() - entry.question.asked_at < _RECENT_SECONDS
     return is_recent or bool(entry.question.touched_at or entry.question.outcome)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from inbox import answers, merging, notes, processes, projects, question_state, quick_replies
-from inbox.models import Author, Outcome, Question, Refused, Reply, Status, Target
+from inbox import answers, conversations, merging, notes, processes, projects, question_state, quick_replies, wording
+from inbox.models import Author, Outcome, Question, Refused, Reply, Status, Target, conversation_in
 from inbox.store import Store
 from settings.i18n import _
 
@@ -15,18 +15,17 @@ _SHARE_THE_DRAFT: tuple[Author, ...] = ("window", "page")
 
 
 def offered(question: Question | None) -> dict[Action, str]:
-    """The actions that a question allows now, with their labels; without one, a project's. The first sends a reply."""
-    if question is None:
+    """The actions that a question allows now, with their labels; without one, those for a note. The first sends."""
+    if question is None or question.kind == "note":
         return {"queue_note": _("Queue note")}
     if question.status is Status.WAITING:
         return {"send": _("Send"), "end_turn": _("End turn"), "dismiss": _("Dismiss")}
     if question.status is Status.UNAWAITED:
-        late: dict[Action, str] = {"queue_reply": _("Queue reply")} if question.project else {"send": _("Send")}
-        return late | {"dismiss": _("Dismiss")}
+        return {"queue_reply": _("Queue reply"), "dismiss": _("Dismiss")}
     actions: dict[Action, str] = {"queue_note": _("Queue note")}
-    if question.project and question.outcome != "dismissed" and not _is_on_its_way(question):
+    if question.outcome != "dismissed" and question.status not in (Status.QUEUED, Status.HANDING_OVER):
         actions["queue_answer"] = _("Send again") if question.status is Status.DELIVERED else _("Queue as a note")
-    if question.status is Status.UNCOLLECTED:
+    if question.status in (Status.UNCOLLECTED, Status.QUEUED):
         actions["drop"] = _("Drop it")
     return actions
 
@@ -60,12 +59,13 @@ def submit(
         processes.forget_dead(store)
     with _sending(store, question_id, reply, by) as whole:
         answers.answer(store, question_id, whole, by, outcome)
-        if (question := store.questions.get(question_id)).status is Status.HANDING_OVER:
-            return _("Answered.")
-        if not queue:
-            return _("No agent is waiting, so the answer is kept.")
-        notes.queue_answer(store, question)
-        return _("Queued. It goes out as a note with the agent's next call.")
+        question = store.questions.get(question_id)
+        conversation = conversations.get(store, question.conversation)
+        if question.status is Status.HANDING_OVER:
+            return _("Sent to {who}.").format(who=wording.address(conversation))
+        if queue:
+            return _queued(store, notes.queue_answer(store, question))
+        return _("No agent is waiting, so the answer is kept.")
 
 
 def queue_about(store: Store, question_id: int, reply: Reply | None, by: Author, outcome: Outcome = "answered") -> str:
@@ -78,19 +78,27 @@ def queue_about(store: Store, question_id: int, reply: Reply | None, by: Author,
     with _sending(store, question_id, reply, by) as whole:
         question = store.questions.get(question_id)
         if reply is not None or (outcome == "done" and question.outcome != "done"):
-            notes.queue_afterthought(store, question, whole, by, ends_turn=outcome == "done")
-        elif _is_on_its_way(question):
+            return _queued(store, notes.queue_afterthought(store, question, whole, by, ends_turn=outcome == "done"))
+        if question.status is Status.HANDING_OVER:
             raise Refused(_("This answer is already on its way."))
-        else:
-            notes.queue_answer(store, question)
-    return _("Queued. It goes out as a note with the agent's next call.")
+        already = store.notes.late_answers(question_id)
+        return _queued(store, already[0].id if already else notes.queue_answer(store, question))
 
 
-def queue_note(store: Store, project: str, reply: Reply, by: Author, agent: str | None = None) -> str:
-    """Queue a note for a project, or for one of its agents."""
-    with _sending(store, project, reply, by) as whole:
-        notes.queue(store, project, whole, by, agent)
-    return _("Queued for {project}.").format(project=projects.name(project))
+def queue_note(store: Store, target: str, reply: Reply, by: Author, conversation: str | None = None) -> str:
+    """Queue a note for a conversation or a project. `conversation` names which of a project's gets it."""
+    with _sending(store, target, reply, by) as whole:
+        return _queued(store, notes.queue(store, target, whole, by, conversation_in(target) or conversation))
+
+
+def send_offered(store: Store, question_id: int, note_id: int) -> str:
+    """Send the late answer that is on offer beside a question to that question's asker."""
+    with store.write():
+        question = store.questions.get(question_id)
+        if not (note := notes.offered_to(store, question)) or note.id != note_id:
+            raise Refused(_("This answer is no longer on offer here."))
+        notes.send_with(store, note_id, question)
+        return _queued(store, note_id)
 
 
 def drop(store: Store, question_id: int) -> str:
@@ -99,6 +107,7 @@ def drop(store: Store, question_id: int) -> str:
     with store.write():
         if "drop" not in offered(store.questions.get(question_id)):
             raise Refused(_("Question {id} has no uncollected answer.").format(id=question_id))
+        notes.empty(store, store.notes.late_answers(question_id))
         question_state.close(store, question_id)
     return _("Closed. This answer was not handed over.")
 
@@ -109,15 +118,24 @@ def send_quick_reply(store: Store, target: Target, action: Action, text: str, by
         return take(store, target, action, by, Reply(text)) if store.drafts.get(target).is_empty else None
 
 
-def _is_on_its_way(question: Question) -> bool:
-    return question.status in (Status.QUEUED, Status.HANDING_OVER)
+def _queued(store: Store, note_id: int) -> str:
+    """Say for whom a note is queued, and what will happen to it."""
+    note = notes.find_queued(store, note_id)
+    conversation = store.conversations.find(note.recipient or "")
+    who = wording.address(conversation) if conversation else projects.name(note.project)
+    is_awaited = any(
+        each.conversation == note.recipient and each.status is Status.WAITING for each in store.questions.unfinished()
+    )
+    if is_awaited and not note.held:
+        return _("Sent to {who}.").format(who=who)
+    return f"{_('Queued for {who}.').format(who=who)} {wording.fate(note)}"
 
 
 @contextlib.contextmanager
 def _sending(store: Store, target: Target, reply: Reply | None, by: Author) -> Iterator[Reply]:
     """Give the reply as it goes out, in a transaction that also takes it out of the shared draft."""
     if reply is None:
-        with store.write():
+        with store.write(wake_callers=True):
             yield Reply()
         return
     answers.check_sendable(reply)
@@ -125,7 +143,7 @@ def _sending(store: Store, target: Target, reply: Reply | None, by: Author) -> I
         raise Refused(
             _("“{name}” was changed or removed elsewhere. Check it, and send again.").format(name=missing[0].name)
         )
-    with store.write():
+    with store.write(wake_callers=True):
         if by in _SHARE_THE_DRAFT:
             yield replace(reply, appended=quick_replies.appended_lines(store))
             store.drafts.put(target, merging.without(store.drafts.get(target), reply))

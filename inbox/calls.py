@@ -1,8 +1,4 @@
-"""The agent's side of a question: a call opens or resumes it, collects what is there, and lets go.
-
-A hand-over has two steps. `collect` only reads the answer; `confirm` records it as handed over once the result has
-been written. A crash between them leaves the answer uncollected, and never reports what did not happen.
-"""
+"""The agent's side of a question: a call opens or resumes it, and lets go of it."""
 
 import hashlib
 import hmac
@@ -12,16 +8,16 @@ import re
 import time
 from dataclasses import dataclass, replace
 
-from inbox import agents, drafts, notes, projects, question_state, results
-from inbox.models import Caller, Question, Refused, Reply, Request
-from inbox.results import Result
+from content import summary
+from inbox import conversations, drafts, notes, processes, question_state
+from inbox.models import Caller, Conversation, Question, Refused, Reply, Request, Status
 from inbox.store import Store
-from inbox.store.questions import CallRecord
-from runtime import locks
+from inbox.store.questions import CANCELLED, CallRecord
+from runtime import clock, locks
 
 RESUME_SECONDS = 60  # an agent that was told to resume counts as listening for this long
 LATE_SECONDS = 5  # this far past the soft timeout (the machine slept), the client may have given up
-_OVER = "That question is over, and its answer is not given twice. Call without `resume` to ask anew."
+OVER = "That question is over, and its answer is not given twice. Call without `resume` to ask anew."
 _TOKEN = re.compile(r"(\d{1,18})-([0-9a-f]+)-\d+")
 
 
@@ -30,19 +26,8 @@ class Call:
     id: str
     question: int
     caller: Caller
-    agent: str
-    deadline: float  # by the wall clock, which also runs while the machine sleeps
-
-
-@dataclass(frozen=True)
-class Handover:
-    """A result on its way to the client."""
-
-    call: Call
-    result: Result
-    rest: Result | None = None
-    holds_answer: bool = False
-    holds_notes: bool = False
+    conversation: str
+    deadline: float  # by `runtime.clock`
 
 
 class Superseded(Refused):
@@ -50,35 +35,47 @@ class Superseded(Refused):
 
 
 def open_question(store: Store, process: str, caller: Caller, request: Request, *, for_person: bool = True) -> Call:
-    """Store a new question, or reopen the same one if no call waits on it."""
+    """Store a new question, or reopen the one whose asker asks it again."""
     words = repr((caller.project, request.message, request.options, request.prompts))
     fingerprint = hashlib.sha256(words.encode()).hexdigest()[:32]
-    branch = "" if caller.remote else projects.branch(caller.project)
     with store.write():
-        agent = agents.register(store, process, caller)
-        twins = store.questions.with_words(fingerprint)
-        free = next((twin for twin in twins if not has_call(store, twin.id)), None)
-        call = _new_call(0, caller, agent)
-        columns = _held_by(call, process) | {"ticket": os.urandom(8).hex(), "branch": branch, "remote": caller.remote}
+        conversation = conversations.join(store, process, caller)
+        if twins := store.questions.with_words(caller.client.label, fingerprint):
+            processes.forget_dead(store)
+            twins = store.questions.with_words(caller.client.label, fingerprint)
+        again = next((twin for twin in twins if _is_asked_again(store, twin, conversation)), None)
         if caller.client.abandons_silently:
-            store.questions.doubt_calls_of(agent)
-        if free is None:
+            store.questions.doubt_calls_of(conversation.id)
+        if conversation.is_certain and not caller.is_subagent:  # it asks this instead of resuming
+            store.questions.end_pauses_of(conversation.id)
+        call = _new_call(0, caller, conversation)
+        columns = _held_by(call, process) | {"ticket": os.urandom(8).hex(), "remote": caller.remote}
+        columns["branch"] = conversation.branch
+        if again:
+            question_id = again.id
+            _reopen(store, again, request)
+            store.questions.update(question_id, **columns)
+            store.conversations.forget_if_empty(again.conversation)
+        else:
+            prompts = "\n".join(prompt.question for prompt in request.prompts)
             question_id = store.questions.add(
                 request,
                 asked_at=time.time(),
                 project=caller.project,
-                title=_title(request),
+                title=summary.title(request.message or prompts),
+                asks=summary.asking_sentence(request.message) or (summary.title(prompts) if prompts else None),
                 fingerprint=fingerprint,
                 for_person=for_person,
-                repeat_of=twins[0].id if twins else None,
+                repeat_of=next((twin.id for twin in twins if twin.status is Status.WAITING), None),
                 **columns,
             )
-            _recover_dismissed_draft(store, question_id, fingerprint)
-        else:
-            question_id = free.id
-            _reopen(store, free, request)
-            store.questions.update(question_id, **columns)
-        store.agents.record_project(caller.project, caller.client.label)
+            _recover_dismissed_draft(store, question_id, caller, fingerprint)
+        task = summary.title(request.original_task) if request.original_task.strip() else ""
+        store.conversations.update(
+            conversation.id, is_idle=False, is_archived=False, prompt=conversation.prompt or task
+        )
+        store.conversations.record_project(caller.project, caller.client.label)
+        notes.queue_uncollected(store, conversation, but=question_id)
     return replace(call, question=question_id)
 
 
@@ -92,82 +89,33 @@ def resume(store: Store, process: str, caller: Caller, token: str) -> Call:
                 "This `resume` token is unknown or no longer valid. Call again with `message` and without it."
             )
         if record.state not in ("open", "answered"):
-            raise Refused(_OVER)
-        caller = replace(caller, project=store.questions.get(record.id).project)
-        call = _new_call(record.id, caller, agents.register(store, process, caller))
-        store.questions.update(call.question, **_held_by(call, process))
+            raise Refused(OVER)
+        question = store.questions.get(record.id)
+        if record.process != process:
+            processes.forget_dead(store)
+        caller = replace(caller, project=question.project)
+        conversation = conversations.rejoin(store, process, caller, question)
+        if record.call:  # that call never told what became of its result
+            notes.hold_carried(store, record.id)
+        call = _new_call(record.id, caller, conversation)
+        store.questions.update(call.question, tokens=record.tokens + 1, **_held_by(call, process))
+        store.conversations.update(conversation.id, is_idle=False, is_archived=False)
+        store.conversations.forget_if_empty(question.conversation)
     return call
-
-
-def collect(store: Store, call: Call, *, with_notes: bool = False) -> Handover | None:
-    """Get the answer, the next part of a long result or, if asked for, the notes that are due. Else None."""
-    record = _held_record(store, call)
-    if not (record.state == "answered" or record.rest or (with_notes and notes.queued(store, call.caller.project))):
-        return None
-    with store.write(sync=False):
-        record = _held_record(store, call)
-        if record.rest:
-            whole, is_answer = Result.load(record.rest), not store.notes.carried_by(call.question, "sending")
-        elif is_answer := record.state == "answered":
-            if any(note.state == "sending" for note in store.notes.late_answers(call.question)):
-                raise Refused(_OVER)
-            _withdraw_late_note(store, call.question)
-            request = store.questions.request(call.question, with_message=False)
-            reply = store.questions.reply(call.question) or Reply()
-            whole = results.of_answer(request, reply, store.questions.get(call.question))
-        elif due := notes.claim(store, call.caller.project, call.agent, call.question):
-            whole = due
-        else:
-            return None
-        head, rest = results.split(whole, call.caller.client)
-        token = store.questions.next_token(call.question) if rest or not is_answer else ""
-    if rest:
-        lead = f'Part {head.part} of a long reply; more follows. To get it, call with resume="{token}".'
-    else:
-        lead = f"Part {head.part}, the last." if head.part > 1 else ""
-    tail = "" if rest or is_answer else f'The question is still open: resume="{token}" waits for it.'
-    head = replace(head, remark=" ".join(filter(None, (lead, head.remark, tail))))
-    return Handover(call, head, rest, holds_answer=is_answer, holds_notes=not is_answer)
-
-
-def time_out(store: Store, call: Call, max_timeouts: int, advice: str = "") -> Handover:
-    """Let go of the question for now. Nothing changes for the person, unless the agent is unlikely to come back."""
-    overslept = time.time() > call.deadline + LATE_SECONDS
-    with store.write(sync=False):
-        timeouts = _held_record(store, call).timeouts + 1
-        end_turn = 0 < max_timeouts <= timeouts
-        listen_until = 0 if end_turn or overslept else time.time() + RESUME_SECONDS
-        store.questions.update(call.question, call=None, timeouts=timeouts, listen_until=listen_until)
-        token = store.questions.next_token(call.question)
-    return Handover(call, results.waiting(token, end_turn=end_turn, cause=advice))
-
-
-def confirm(store: Store, handover: Handover) -> None:
-    """Record that the result was written to the client."""
-    call = handover.call
-    if not (handover.holds_answer or handover.holds_notes):
-        return
-    with store.write():
-        if not (record := store.questions.call_record(call.question)):
-            return
-        if record.call == call.id:
-            store.questions.update(call.question, call=None, listen_until=time.time() + RESUME_SECONDS)
-        store.questions.update(call.question, rest=handover.rest.dump() if handover.rest else None)
-        if handover.rest:
-            return
-        if handover.holds_answer:
-            question_state.deliver(store, call.question)
-        for note in store.notes.carried_by(call.question, "sending") if handover.holds_notes else ():
-            notes.record_sent(store, note)
 
 
 def abandon(store: Store, call: Call) -> None:
     """Record that the call ended with no result written: it was cancelled, or the client has gone."""
     with store.write(wake_callers=True):
-        if (record := store.questions.call_record(call.question)) and record.call == call.id:
-            store.questions.update(call.question, call=None, listen_until=0)
-            for note in () if record.rest else store.notes.carried_by(call.question, "sending"):
-                store.notes.update(note.id, state="queued", carrier=None)
+        if not ((record := store.questions.call_record(call.question)) and record.call == call.id):
+            return
+        store.questions.update(call.question, call=None, listen_until=CANCELLED)
+        store.conversations.update(call.conversation, is_idle=True)
+        for part in store.parts.of(call.question, limit=1):
+            if part.result.part == 1 and not part.was_written:  # so none of it has arrived
+                store.parts.clear(call.question, holds_answer=part.holds_answer)
+                for note in store.notes.carried_by(call.question, "sending"):
+                    store.notes.update(note.id, state="queued", carrier=None)
 
 
 def has_call(store: Store, question_id: int) -> bool:
@@ -176,52 +124,60 @@ def has_call(store: Store, question_id: int) -> bool:
     return record is not None and record.call is not None and locks.is_alive(record.process)
 
 
-def _new_call(question_id: int, caller: Caller, agent: str) -> Call:
-    deadline = time.time() + (caller.client.soft_timeout or math.inf)
-    return Call(os.urandom(8).hex(), question_id, caller, agent, deadline)
+def held_record(store: Store, call: Call) -> CallRecord:
+    """The record of the question that the call holds. Raises Superseded if it no longer does."""
+    if not (record := store.questions.call_record(call.question)) or record.call != call.id:
+        raise Superseded("A newer call has taken over this question, or the user deleted it. This is not an approval.")
+    return record
+
+
+def withdraw_late_note(store: Store, question_id: int) -> None:
+    for note in store.notes.late_answers(question_id):
+        if note.carrier and note.state == "sending":
+            notes.hold_carried(store, note.carrier)
+        store.notes.remove(note.id)
+
+
+def _is_asked_again(store: Store, twin: Question, asker: Conversation) -> bool:
+    """Whether the asker takes over an earlier question with its words. The person then confirms any answer again."""
+    if has_call(store, twin.id) or any(note.state == "sending" for note in store.notes.late_answers(twin.id)):
+        return False
+    earlier = conversations.get(store, twin.conversation)
+    if earlier.is_certain and earlier.id == asker.id:
+        return True
+    if earlier.is_certain and twin.outcome:  # that answer waits for its own chat
+        return False
+    return twin.was_cancelled or earlier.has_ended
+
+
+def _new_call(question_id: int, caller: Caller, conversation: Conversation) -> Call:
+    deadline = clock.now() + (caller.client.soft_timeout or math.inf)
+    return Call(os.urandom(8).hex(), question_id, caller, conversation.id, deadline)
 
 
 def _held_by(call: Call, process: str) -> dict[str, object]:
     return {
         "call": call.id,
         "process": process,
-        "agent": call.agent,
+        "agent": call.conversation,
         "client": call.caller.client.label,
         "listen_until": call.deadline + LATE_SECONDS,
         "perhaps_abandoned": False,
     }
 
 
-def _held_record(store: Store, call: Call) -> CallRecord:
-    if not (record := store.questions.call_record(call.question)) or record.call != call.id:
-        raise Superseded("A newer call has taken over this question, or the user deleted it. This is not an approval.")
-    return record
-
-
 def _reopen(store: Store, question: Question, request: Request) -> None:
     """Reopen a question. The asker may be another chat, so an uncollected answer becomes a draft to be confirmed."""
     if question.by_person and (uncollected := store.questions.reply(question.id)):
         drafts.restore(store, question.id, uncollected)
-    _withdraw_late_note(store, question.id)
-    # Notes that the last call took may have arrived. With no carrier they are held for the person.
-    for note in store.notes.carried_by(question.id, "sending"):
-        store.notes.update(note.id, carrier=None)
+    withdraw_late_note(store, question.id)
+    notes.hold_carried(store, question.id)
     store.questions.set_details(question.id, request)
     question_state.reopen(store, question)
 
 
-def _withdraw_late_note(store: Store, question_id: int) -> None:
-    for note in store.notes.late_answers(question_id):
-        store.notes.remove(note.id)
-
-
-def _recover_dismissed_draft(store: Store, question_id: int, fingerprint: str) -> None:
-    if (last := store.questions.last_with_words(fingerprint, question_id)) and last.outcome == "dismissed":
+def _recover_dismissed_draft(store: Store, question_id: int, caller: Caller, fingerprint: str) -> None:
+    last = store.questions.last_with_words(caller.client.label, fingerprint, question_id)
+    if last and last.outcome == "dismissed":
         store.drafts.put(question_id, store.drafts.get(last.id))
         store.drafts.put(last.id, Reply())
-
-
-def _title(request: Request) -> str:
-    start = (request.message or request.prompts[0].question)[:2000]
-    lines = (re.sub(r"^[\s#>]+|\*\*|`|\[!\w+\]", "", line).strip() for line in start.splitlines() if line[:3] != "```")
-    return next(filter(None, lines), "…")[:200]

@@ -1,4 +1,4 @@
-"""What the person has written and not sent. All surfaces share one draft for each question and project."""
+"""What the person has written and not sent. All surfaces share one draft per question, conversation and project."""
 
 from content.picture import Picture, discard
 from inbox import merging, questions
@@ -36,9 +36,9 @@ def merge(store: Store, target: Target, base: Reply, stored: Reply, edited: Repl
     return merging.merge(base, stored, edited, [index for index, each in enumerate(prompts) if not each.multiple])
 
 
-def restore(store: Store, question_id: int, reply: Reply) -> None:
-    """Put words back into a question's draft, beside whatever is there."""
-    store.drafts.put(question_id, merge(store, question_id, Reply(), reply, store.drafts.get(question_id)))
+def restore(store: Store, target: Target, reply: Reply) -> None:
+    """Put words into a draft, beside whatever is there."""
+    store.drafts.put(target, merge(store, target, Reply(), reply, store.drafts.get(target)))
 
 
 def _was_sent(store: Store, picture: Picture) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal, Self
 from clients.facts import Client
 from content.picture import Picture
 from settings.errors import HandraiseError
+from settings.i18n import _
 
 MAX_TEXT_BYTES = 2_000_000
 MAX_OPTIONS = 200
@@ -17,10 +18,19 @@ MAX_PROMPTS = 50
 MAX_FILES = 500
 MAX_IMAGES = 20
 
+Fate = Literal[
+    "next call", "next turn", "when resumed", "first to come", "offered", "broke off", "old", "ended", "several"
+]
 Outcome = Literal["answered", "done", "dismissed"]
 Author = Literal["window", "page", "terminal", "reviewer", "away", "api"]
 PERSON: tuple[Author, ...] = ("window", "page", "terminal")  # any other author is a machine
-Target = int | str  # a question's id, or the project that a note is written for
+Target = int | str  # what the person writes to: a question's id, a conversation's `target`, or a project
+_CONVERSATION = "conversation//"  # no project's path holds two slashes there
+
+
+def conversation_in(target: Target | None) -> str | None:
+    """The id of the conversation, if the target is one."""
+    return target.removeprefix(_CONVERSATION) if isinstance(target, str) and target.startswith(_CONVERSATION) else None
 
 
 class Refused(HandraiseError):
@@ -149,12 +159,14 @@ class Question:
     """Where a question stands. Its words are in its Request."""
 
     id: int
+    kind: Literal["question", "note"]  # a "note" only holds the notes that a hook sent
     status: Status
     title: str
+    asks: str  # the sentence that asks, or else the title
     project: str
     branch: str
     client: str
-    agent: str
+    conversation: str
     remote: bool
     asked_at: float
     for_person: bool
@@ -169,6 +181,8 @@ class Question:
     by_person: bool
     answered_at: float | None
     delivered_at: float | None
+    was_cancelled: bool  # the client gave its last call up
+    may_have_arrived: bool  # some of its answer was written, or being written, when the call broke off
 
     @property
     def is_local(self) -> bool:
@@ -186,17 +200,71 @@ class Caller:
 
     client: Client
     project: str
-    conversation: str = ""  # where the client or the transport tells chats apart
+    chat: str = ""  # the client's own id for the conversation
     remote: bool = False
+    is_certain: bool = False  # that id is known to be this very call's
+    connection: str = ""  # an HTTP session, or the client's process
+    chat_name: str = ""
+    is_subagent: bool = False  # it asks within the chat, but is not who the person writes to
 
 
 @dataclass(frozen=True)
-class Agent:
+class Conversation:
+    """One chat of one agent."""
+
     id: str
-    project: str
     client: str
-    number: int
-    label: str  # the client, with the number when it is not the only one of its kind in the project
+    chat: str
+    is_certain: bool
+    process: str | None
+    connection: str
+    project: str
+    branch: str
+    repository: str
+    number: int  # among the connected ones of its client in its project
+    name: str
+    client_name: str
+    prompt: str
+    is_idle: bool
+    changed_at: float
+    is_archived: bool
+    snoozed_until: float | None
+    first_title: str | None
+    last_exchange: int | None
+    last_line: str | None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.client_name or self.prompt or self.first_title or _("New conversation")
+
+    @property
+    def has_ended(self) -> bool:
+        return self.process is None
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """Whether it is a server that has connected, with no chat known to be on it yet."""
+        return not self.chat and self.last_exchange is None
+
+    @property
+    def target(self) -> str:
+        return _CONVERSATION + self.id
+
+
+@dataclass(frozen=True)
+class Result:
+    """What an agent gets for a call."""
+
+    status: str
+    remark: str  # ours, on the status line
+    body: str = ""  # the person's
+    images: tuple[str, ...] = ()
+    part: int = 1
+
+    @property
+    def text(self) -> str:
+        line = f"[{self.status}] {self.remark}".rstrip()
+        return f"{line}\n{self.body}" if self.body else line
 
 
 @dataclass(frozen=True)
@@ -211,11 +279,20 @@ class Note:
     confirmed_at: float
     quote: str  # the question that a late answer was written for
     answers: int | None
-    recipient: str | None  # the agent that gets it; None for the project's next agent
+    choices: str  # a late answer's ticks, in words
+    is_assured: bool  # the person has named who gets this late answer
+    is_undecided: bool  # it is for a project that had several agents, so the person has to pick
+    position: float
+    recipient: str | None  # the conversation that gets it; None for the project's next one
     state: Literal["queued", "sending", "sent"]
-    carrier: int | None  # the question whose call took it
+    carrier: int | None  # the question whose call took it or, while it is queued, is the only one that may
     sent_at: float | None
-    held: bool = False  # it stays until the person confirms who gets it
+    fate: Fate = "next call"
+
+    @property
+    def held(self) -> bool:
+        """Whether it stays until the person confirms who gets it."""
+        return self.fate not in ("next call", "next turn", "when resumed", "first to come")
 
 
 @dataclass(frozen=True)
@@ -247,3 +324,6 @@ class Scope:
     first_day: date | None = None
     last_day: date | None = None
     before: int | None = None  # a question's id, for paging
+    after: int | None = None
+    only: int | None = None
+    conversation: str | None = None

@@ -1,11 +1,10 @@
-"""Notes: what the person writes for an agent that is not asking. Each goes out once, with a later call."""
+"""Notes: what the person writes for an agent that has not asked for it. Each goes out once, to one conversation."""
 
 import time
 from dataclasses import replace
 
 from inbox import answers, processes, question_state, results
-from inbox.models import PERSON, Agent, Author, Note, Question, Refused, Reply, Status
-from inbox.results import Result
+from inbox.models import PERSON, Author, Conversation, Fate, Note, Question, Refused, Reply, Status
 from inbox.store import Store
 from settings.i18n import _
 
@@ -13,149 +12,221 @@ FRESH_SECONDS = 24 * 3600
 _QUOTE_LENGTH = 600
 
 
-def queue(store: Store, project: str, reply: Reply, by: Author, agent: str | None = None) -> int:
-    """Queue a note for `agent`, or for the project's agent if it has just one."""
-    with store.write():
-        return _insert(store, project, reply, agent, written_by=by, by_person=by in PERSON)
+def queue(store: Store, project: str, reply: Reply, by: Author, conversation: str | None = None) -> int:
+    """Queue a note for a conversation; or for a project, which means its only agent, or the first to come."""
+    with store.write(wake_callers=True):
+        return _insert(store, project, reply, conversation, written_by=by, by_person=by in PERSON)
 
 
-def queue_answer(store: Store, question: Question) -> None:
-    """Queue a question's stored answer as a note that quotes the question."""
-    author = {"written_by": question.answered_by, "by_person": question.by_person, "written_at": question.answered_at}
+def queue_answer(store: Store, question: Question) -> int:
+    """Queue a question's stored answer for its conversation, as a note that quotes the question."""
+    columns = {"written_by": question.answered_by, "by_person": question.by_person, "written_at": question.answered_at}
+    if question.status is not Status.DELIVERED and (record := store.questions.call_record(question.id)):
+        columns |= {"answers": question.id, "position": record.last_note + 0.5}  # where it stands in the order written
+        store.parts.clear(question.id, holds_answer=True)
     reply = store.questions.reply(question.id) or Reply()
-    _insert_about(store, question, reply, question.outcome == "done", answers=question.id, **author)
+    return _insert_about(store, question, reply, question.outcome == "done", **columns)
 
 
-def queue_afterthought(store: Store, question: Question, reply: Reply, by: Author, ends_turn: bool) -> None:
+def queue_afterthought(store: Store, question: Question, reply: Reply, by: Author, ends_turn: bool) -> int:
     """Queue more words on a question that is over."""
     answers.check_ticks(store, question.id, reply, by)
-    _insert_about(store, question, reply, ends_turn, written_by=by, by_person=by in PERSON)
+    return _insert_about(store, question, reply, ends_turn, written_by=by, by_person=by in PERSON)
 
 
-def _insert_about(store: Store, question: Question, reply: Reply, ends_turn: bool, **columns: object) -> None:
+def queue_uncollected(store: Store, asker: Conversation, but: int | None = None) -> None:
+    """Queue the answers that the asker's client left in its project, so that each goes out or is offered."""
+    left = [each for each in store.questions.uncollected(asker.client) if each.id != but]
+    for question in sorted(left, key=lambda each: each.answered_at or 0):
+        is_near = question.conversation == asker.id or question.project == asker.project
+        if is_near and question.status is Status.UNCOLLECTED and not question.may_have_arrived:
+            queue_answer(store, question)
+
+
+def _insert_about(store: Store, question: Question, reply: Reply, ends_turn: bool, **columns: object) -> int:
     request = store.questions.request(question.id)
-    if reply.ticked or reply.choices:  # a note has no options, so the choices go as words
-        reply = replace(reply, text=results.describe(request, Reply(reply.text, reply.ticked, reply.choices)))
+    # A note has no options, so the choices go as words.
+    choices = results.describe(request, Reply("", reply.ticked, reply.choices)) if reply.ticked or reply.choices else ""
     quote = request.message or "\n".join(prompt.question for prompt in request.prompts)
     quote = quote if len(quote) <= _QUOTE_LENGTH else f"{quote[:_QUOTE_LENGTH]}…"
-    _insert(store, question.project, reply, question.agent, quote, ends_turn, **columns)
+    columns |= {"quote": quote, "choices": choices, "ends_turn": ends_turn}
+    return _insert(store, question.project, reply, question.conversation, **columns)
 
 
-def _insert(
-    store: Store,
-    project: str,
-    reply: Reply,
-    agent: str | None,
-    quote: str = "",
-    ends_turn: bool = False,
-    /,
-    **columns: object,
-) -> int:
-    if not project:
-        raise Refused(_("A note needs a project. The home folder and / are none."))
-    if reply.is_empty and not ends_turn:
+def _insert(store: Store, project: str, reply: Reply, conversation: str | None, **columns: object) -> int:
+    if reply.is_empty and not (columns.get("ends_turn") or columns.get("choices")):
         raise Refused(_("The note is empty."))
     answers.check_sendable(reply)
     processes.forget_dead(store)
-    present = store.agents.connected(project)
-    agent = agent or (present[0].id if len(present) == 1 else None)
     reply = replace(reply, ticked=(), choices=()).sealed()
-    return store.notes.add(reply, project=project, agent=agent, quote=quote, ends_turn=ends_turn, **columns)
+    return store.notes.add(reply, **{"quote": ""} | columns, **_address(store, project, conversation))
+
+
+def _address(store: Store, project: str, conversation: str | None) -> dict[str, object]:
+    """The columns that say who gets a note. One for a project with a single agent is that agent's from now on."""
+    if conversation:
+        if (found := store.conversations.find(conversation)) is None:
+            raise Refused(_("There is no conversation {id}.").format(id=conversation))
+        return {"project": found.project, "agent": found.id, "is_undecided": False}
+    if not project:
+        raise Refused(_("A note needs a project. The home folder and / are none."))
+    present = store.conversations.connected(project)
+    return {"project": project, "agent": present[0].id if len(present) == 1 else None, "is_undecided": len(present) > 1}
 
 
 def queued(store: Store, project: str | None = None) -> list[Note]:
-    """The notes that wait, in the order in which they go out, each with who gets it or whether it is held."""
-    unsent = store.notes.unsent(project)
-    present = store.agents.connected(project) if unsent else []
-    return [_addressed(note, present) for note in unsent if not _is_on_its_way(store, note)]
+    """The notes that wait, in the order in which they go out, each with its recipient and its fate."""
+    return _with_fates(store, [note for note in store.notes.unsent() if project in (None, note.project)])
 
 
-def _is_on_its_way(store: Store, note: Note) -> bool:
-    carrier = store.questions.find(note.carrier) if note.state == "sending" and note.carrier else None
-    return carrier is not None and carrier.status in (Status.WAITING, Status.HANDING_OVER)
+def queued_for(store: Store, conversation: Conversation) -> list[Note]:
+    """Like `queued`, for one conversation, with those for its project that name none."""
+    return _with_fates(store, store.notes.unsent_for(conversation.id, conversation.project))
 
 
-def _addressed(note: Note, connected: list[Agent]) -> Note:
-    present = [agent.id for agent in connected if agent.project == note.project]
-    # An agent that is restarted gets a new id. A script's request, though, was for one conversation only.
-    successor = present[0] if len(present) == 1 and (note.by_person or not note.recipient) else None
-    recipient = note.recipient if note.recipient in present else successor
-    held = (
-        note.state == "sending"  # its call broke off, so it may have arrived
-        or time.time() - note.confirmed_at > FRESH_SECONDS
-        or (recipient is None and bool(present))
-    )
-    return replace(note, recipient=recipient, held=held)
+def find_queued(store: Store, note_id: int) -> Note:
+    note = store.notes.find(note_id)
+    if not (found := _with_fates(store, [note] if note and note.state != "sent" else [])):
+        raise Refused(_("This note has already gone out."))
+    return found[0]
 
 
-def confirm(store: Store, note_id: int, agent: str | None) -> None:
-    """Let a held note go, to the agent that the person names."""
-    with store.write():
-        _unsent(store, note_id)
-        store.notes.update(note_id, agent=agent, confirmed_at=time.time(), state="queued", carrier=None)
+def due(store: Store, conversation: Conversation, question_id: int | None = None) -> list[Note]:
+    """The notes that go to this conversation now: with its call on that question, or through a hook."""
+    if not queued_for(store, conversation):
+        return []
+    processes.forget_dead(store)
+    return [
+        note
+        for note in queued_for(store, conversation)
+        if not note.held and note.recipient in (conversation.id, None) and note.carrier in (question_id, None)
+    ]
+
+
+def offered_to(store: Store, question: Question) -> Note | None:
+    """The late answer that the person may send to this question's asker: one for the same client and project."""
+    late = [note for note in store.notes.unsent() if note.quote and note.project == question.project]
+    for note in _with_fates(store, late) if question.status is Status.WAITING else ():
+        owner = store.conversations.find(note.recipient or "")
+        if note.fate in ("offered", "when resumed", "old", "ended") and owner and owner.client == question.client:
+            return note
+    return None
+
+
+def _with_fates(store: Store, unsent: list[Note]) -> list[Note]:
+    connected = store.conversations.connected() if unsent else []
+    found = []
+    for note in unsent:
+        carrier = store.questions.find(note.carrier) if note.carrier else None
+        is_called = carrier is not None and carrier.status in (Status.WAITING, Status.HANDING_OVER)
+        if is_called and note.state == "sending":
+            continue  # it is on its way
+        present = [each for each in connected if each.project == note.project]
+        named = store.conversations.find(note.recipient) if note.recipient else None
+        recipient = named or (present[0] if len(present) == 1 and not note.is_undecided else None)
+        fate = "next call" if is_called else _fate(note, recipient)
+        found.append(replace(note, recipient=recipient.id if recipient else None, fate=fate))
+    return found
+
+
+def _fate(note: Note, recipient: Conversation | None) -> Fate:
+    if note.state == "sending":
+        return "broke off"
+    if note.carrier or (note.quote and not note.is_assured and not (recipient and recipient.is_certain)):
+        return "offered"
+    if time.time() - note.confirmed_at > FRESH_SECONDS:
+        return "old"
+    if recipient is None:
+        return "several" if note.is_undecided else "first to come"
+    if recipient.has_ended:
+        return "when resumed" if recipient.chat else "ended"
+    return "next turn" if recipient.is_idle else "next call"
+
+
+def confirm(store: Store, note_id: int, conversation: str | None) -> None:
+    """Let a note go to the conversation that the person names, or with none to its project's next agent."""
+    with store.write(wake_callers=True):
+        note = _take_in_hand(store, note_id)
+        address = _address(store, note.project, conversation)
+        store.notes.update(note_id, confirmed_at=time.time(), state="queued", is_assured=True, **address)
+
+
+def send_with(store: Store, note_id: int, question: Question) -> None:
+    """Let a note go to the very chat that asks this question, which its conversation alone may not tell."""
+    with store.write(wake_callers=True):
+        confirm(store, note_id, question.conversation)
+        store.notes.update(note_id, carrier=question.id, is_assured=False)
 
 
 def edit(store: Store, note_id: int, text: str) -> None:
-    with store.write():
-        note = _unsent(store, note_id)
+    """Change a queued note's text, and with it the late answer that it holds."""
+    with store.write(wake_callers=True):
+        note = _take_in_hand(store, note_id)
         reply = replace(note.reply, text=text)
-        if reply.is_empty:
+        if reply.is_empty and not note.choices:
             raise Refused(_("The note is empty."))
         answers.check_size(reply)
-        if note.answers:  # a resume must not deliver the old words in its place
-            question_state.close(store, note.answers)
         store.notes.update(note_id, reply=reply.dump(), confirmed_at=time.time())
+        if note.answers and (answer := store.questions.reply(note.answers)):
+            store.questions.update(note.answers, reply=replace(answer, text=text).dump(), indexed=False)
 
 
 def pin_to_top(store: Store, note_id: int) -> None:
     with store.write():
-        store.notes.move_to_top(_unsent(store, note_id).id)
+        store.notes.move_to_top(find_queued(store, note_id).id)
 
 
 def remove(store: Store, note_id: int) -> None:
+    """Remove a queued note. A late answer in it is then not handed over at all, and stays in history."""
     with store.write():
-        store.notes.remove(_unsent(store, note_id).id)
+        note = _take_in_hand(store, note_id)
+        store.notes.remove(note_id)
+        if note.answers:
+            question_state.close(store, note.answers)
+        if note.recipient:
+            store.conversations.forget_if_empty(note.recipient)
 
 
-def empty(store: Store, project: str) -> None:
+def empty(store: Store, some: list[Note]) -> None:
     with store.write():
-        for note in queued(store, project):
-            store.notes.remove(note.id)
+        for note in some:
+            remove(store, note.id)
 
 
 def send_again(store: Store, note_id: int) -> None:
-    with store.write():
+    """Queue a sent note once more, for the conversation that got it."""
+    with store.write(wake_callers=True):
         if (note := store.notes.find(note_id)) is None:
             raise Refused(_("This note no longer exists."))
-        author = {"written_by": note.by, "by_person": note.by_person}
-        _insert(store, note.project, note.reply, None, note.quote, note.ends_turn, **author)
+        same = {name: getattr(note, name) for name in ("by_person", "quote", "choices", "ends_turn")}
+        _insert(store, note.project, note.reply, note.recipient, written_by=note.by, **same)
 
 
-def _unsent(store: Store, note_id: int) -> Note:
-    if (note := next((note for note in queued(store) if note.id == note_id), None)) is None:
-        raise Refused(_("This note has already gone out."))
+def _take_in_hand(store: Store, note_id: int) -> Note:
+    """Get a queued note to change it. If it had begun to go out, the rest of that result no longer does."""
+    if (note := find_queued(store, note_id)).carrier:
+        if note.state == "sending":
+            hold_carried(store, note.carrier)
+        store.notes.update(note_id, carrier=None)
     return note
 
 
-def claim(store: Store, project: str, agent: str, carrier: int) -> Result | None:
-    """Take the notes that are due to this agent, within a transaction. `record_sent` follows the hand-over."""
-    if not queued(store, project):
-        return None
-    processes.forget_dead(store)
-    due = [note for note in queued(store, project) if note.recipient == agent and not note.held]
-    if not due:
-        return None
-    # One result has one status, so a machine's notes never go out beside the person's.
-    due = [note for note in due if note.by_person] if due[0].by_person else due[:1]
-    for note in due:
-        store.notes.update(note.id, state="sending", carrier=carrier)
-    return results.of_notes(due)
+def hold_carried(store: Store, carrier: int) -> None:
+    """Leave to the person the notes that a call took and may or may not have handed over."""
+    store.parts.clear(carrier, holds_answer=False)
+    for note in store.notes.carried_by(carrier, "sending"):
+        store.notes.update(note.id, carrier=None)
 
 
-def record_sent(store: Store, note: Note) -> None:
+def start_sending(store: Store, some: list[Note], conversation: str, carrier: int | None) -> None:
+    """Mark notes as on their way. If the sender dies now, the person decides. `record_sent` follows."""
+    for note in some:
+        store.notes.update(note.id, state="sending", agent=conversation, carrier=carrier)
+
+
+def record_sent(store: Store, note: Note, carrier: int) -> None:
     """Record that a note was handed over, and with it the late answer that it holds."""
-    store.notes.update(note.id, state="sent", sent_at=time.time())
-    if note.carrier:
-        store.questions.update(note.carrier, indexed=False)
+    store.notes.update(note.id, state="sent", sent_at=time.time(), carrier=carrier)
+    store.questions.update(carrier, indexed=False)
     if note.answers:
         question_state.deliver(store, note.answers)

@@ -31,7 +31,7 @@ class Registration:
 
     def leave(self) -> None:
         with contextlib.suppress(StoreError), self._store.write(sync=False):
-            self._store.processes.remove(self.id)
+            _remove(self._store, self.id)
         self._let_go()
 
     def _let_go(self) -> None:
@@ -51,11 +51,11 @@ def running(store: Store, role: Role) -> list[Process]:
 
 
 def forget_dead(store: Store) -> None:
-    """Forget the processes that have died, with their agents. What they were asked stays."""
+    """Forget the processes that have died, and end their conversations."""
     if dead := [process.id for process in store.processes.all() if not locks.is_alive(process.id)]:
         with store.write(sync=False):
             for process_id in dead:
-                store.processes.remove(process_id)
+                _remove(store, process_id)
                 locks.remove(process_id)
 
 
@@ -64,6 +64,11 @@ def ask_to_stop(store: Store, role: Role) -> list[str]:
     with store.write():
         alive = running(store, role)
         for process in store.processes.all(role):
-            store.processes.remove(process.id)
+            _remove(store, process.id)
     doorbell.ring(process.port for process in alive)
     return [process.id for process in alive]
+
+
+def _remove(store: Store, process_id: str) -> None:
+    store.conversations.end([each.id for each in store.conversations.connected() if each.process == process_id])
+    store.processes.remove(process_id)

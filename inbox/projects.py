@@ -3,7 +3,10 @@
 import os
 import re
 import sys
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from settings.i18n import _
@@ -41,11 +44,36 @@ def as_named(spelled: str) -> str:
 
 
 def name(project: str) -> str:
-    return re.split(r"[\\/]", project)[-1] if project else _("No project")
+    return _parts(project)[-1] if project else _("No project")
 
 
-def branch(project: str) -> str:
-    """Read from the repository's files: starting git would cost more than showing the window does."""
+def names(some: Collection[str]) -> dict[str, str]:
+    """Name each project by as much of the end of its path as tells it from the others."""
+    parts = {project: _parts(project) for project in some}
+    found = {project: name(project) for project in some}
+    for depth in range(2, max(map(len, parts.values()), default=0) + 1):
+        uses = Counter(found.values())
+        found |= {project: "/".join(parts[project][-depth:]) for project in parts if uses[found[project]] > 1}
+    return found
+
+
+def enclosing(folder: str, known: Collection[str]) -> str:
+    """The known project that a folder lies in, or else the folder. A repository of its own lies in no other project."""
+    for each in (Path(folder), *Path(folder).parents) if folder and folder not in known else ():
+        if str(each) in known:
+            return str(each)
+        if os.path.lexists(each / ".git"):
+            break
+    return folder
+
+
+class Checkout(NamedTuple):
+    branch: str = ""
+    repository: str = ""  # the main folder, for a linked worktree
+
+
+def checkout(project: str) -> Checkout:
+    """Read the branch from the repository's files: starting git would cost more than showing the window does."""
     try:
         for folder in (Path(project), *Path(project).parents) if project else ():
             if (git := folder / ".git").is_file():  # a worktree or a submodule
@@ -53,10 +81,22 @@ def branch(project: str) -> str:
             if (git / "HEAD").is_file():
                 head = (git / "HEAD").read_text("utf-8").strip()
                 found = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
-                return "" if found == ".invalid" else found  # the reftable format keeps its HEAD elsewhere
+                # The reftable format keeps its HEAD elsewhere.
+                return Checkout("" if found == ".invalid" else found, _main_folder(git))
     except (OSError, ValueError):
         pass
-    return ""
+    return Checkout()
+
+
+def _main_folder(git: Path) -> str:
+    if not (git / "commondir").is_file():
+        return ""
+    common = (git / (git / "commondir").read_text("utf-8").strip()).resolve()
+    return _storable(str(common.parent if common.name.startswith(".") else common))
+
+
+def _parts(project: str) -> list[str]:
+    return re.split(r"[\\/]", project)
 
 
 def _from_uri(spelled: str) -> str:

@@ -1,13 +1,13 @@
 """Every change of a question's state. Each function runs within its caller's transaction.
 
 open ──answer──▶ answered ──deliver──▶ delivered
-  ▲                 │  └────close────▶ closed ──deliver (as a note)──▶ delivered
-  └─────reopen──────┘
+     ◀──reopen──    │    ◀─take back─      ▲
+                    └─close─▶ closed ──────┘ if the person queues it after all
 """
 
 import time
 
-from inbox.models import PERSON, Author, Outcome, Question, Refused, Reply, Status
+from inbox.models import PERSON, Author, Conversation, Outcome, Question, Refused, Reply, Request, Status
 from inbox.store import Store
 from settings.i18n import _
 
@@ -23,7 +23,15 @@ def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Ou
     if not store.questions.get(question_id).status.is_open:
         raise AlreadyAnswered(_("Question {id} has already been answered.").format(id=question_id))
     written = {"reply": reply.sealed().dump(), "answered_by": by, "by_person": by in PERSON, "answered_at": time.time()}
-    store.questions.set_state(question_id, "answered", outcome=outcome, seen=by in PERSON, indexed=False, **written)
+    store.questions.set_state(
+        question_id,
+        "answered",
+        outcome=outcome,
+        seen=by in PERSON,
+        indexed=False,
+        last_note=store.notes.last_id(),
+        **written,
+    )
 
 
 def reopen(store: Store, question: Question) -> None:
@@ -36,17 +44,37 @@ def reopen(store: Store, question: Question) -> None:
         times_asked=question.times_asked + 1,
         timeouts=0,
         by_person=False,
-        **dict.fromkeys(("outcome", "reply", "answered_by", "answered_at", "rest")),
+        **dict.fromkeys(("outcome", "reply", "answered_by", "answered_at")),
     )
+    store.parts.clear(question.id, holds_answer=True)
 
 
 def deliver(store: Store, question_id: int) -> None:
     """Record that all of the answer was written to the client."""
-    store.questions.set_state(question_id, "delivered", delivered_at=time.time(), rest=None)
+    store.questions.set_state(question_id, "delivered", delivered_at=time.time())
+    store.parts.clear(question_id, holds_answer=True)
     store.questions.unlist_finished(keep=_FINISHED_LISTED)
+
+
+def take_back(store: Store, question_id: int) -> None:
+    """Undo `deliver`, because the client's cancel crossed the result."""
+    if (record := store.questions.call_record(question_id)) and record.state == "delivered":
+        store.questions.set_state(question_id, "answered", delivered_at=None, listed=True)
+
+
+def add_for_notes(store: Store, conversation: Conversation, title: str) -> int:
+    """Add a finished exchange that asks nothing, to hold the notes that a hook sends."""
+    place = {name: getattr(conversation, name) for name in ("project", "branch", "client")}
+    unused = {"process": "", "remote": False, "fingerprint": "", "listen_until": 0, "ticket": "", "for_person": True}
+    question_id = store.questions.add(
+        Request(""), kind="note", agent=conversation.id, title=title, asked_at=time.time(), **place, **unused
+    )
+    store.questions.set_state(question_id, "delivered", listed=False, seen=True)
+    return question_id
 
 
 def close(store: Store, question_id: int) -> None:
     """Give up on handing the answer over. History keeps it."""
     if (record := store.questions.call_record(question_id)) and record.state == "answered":
         store.questions.set_state(question_id, "closed")
+        store.parts.clear(question_id, holds_answer=True)

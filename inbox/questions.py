@@ -2,14 +2,17 @@
 
 import time
 
-from inbox.models import Target
+from inbox.models import Target, conversation_in
 from inbox.store import Store
 
 
 def mark_seen(store: Store, target: Target | None) -> None:
-    """Record that the person has seen a question, or what machines answered in a project."""
+    """Record that the person has seen a question, or what machines answered in a conversation or a project."""
     if isinstance(target, str):
-        shown = [each for each in store.questions.listed() if each.project == target and each.outcome]
+        owners = target, conversation_in(target)
+        shown = [
+            each for each in store.questions.listed() if each.outcome and {each.project, each.conversation} & {*owners}
+        ]
     else:
         shown = [question] if target and (question := store.questions.find(target)) else []
     if unseen := [each.id for each in shown if not each.seen]:
@@ -29,9 +32,3 @@ def hand_to_person(store: Store, question_id: int, notice: str) -> None:
     """Show the person a question that the reviewer cannot or may not answer. `notice` tells them why."""
     with store.write(wake_callers=True):
         store.questions.update(question_id, for_person=True, notice=notice)
-
-
-def clear_finished(store: Store) -> None:
-    """Take the finished questions off the list. History keeps them."""
-    with store.write():
-        store.questions.unlist_finished(keep=0)

@@ -1,14 +1,14 @@
 """The words that an agent gets: a neutral status, then the person's own, unchanged. They are never translated."""
 
-import json
+import itertools
 import time
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator
+from dataclasses import replace
 
 from clients.facts import Client
 from clients.table import by_label
 from content.picture import image_path
-from inbox.models import Note, Question, Reply, Request
+from inbox.models import Note, Question, Reply, Request, Result
 from settings.i18n import _
 
 _SOURCES = {
@@ -18,28 +18,6 @@ _SOURCES = {
 }
 _END_TURN = "The user wants this turn to end."
 _ROOM_FOR_STATUS = 500
-
-
-@dataclass(frozen=True)
-class Result:
-    status: str
-    remark: str  # ours, on the status line
-    body: str = ""  # the person's
-    images: tuple[str, ...] = ()
-    part: int = 1
-
-    @property
-    def text(self) -> str:
-        line = f"[{self.status}] {self.remark}".rstrip()
-        return f"{line}\n{self.body}" if self.body else line
-
-    def dump(self) -> str:
-        return json.dumps([self.status, self.remark, self.body, self.images, self.part])
-
-    @classmethod
-    def load(cls, stored: str) -> Self:
-        status, remark, body, images, part = json.loads(stored)[:5]
-        return cls(status, remark, body, tuple(images), part)
 
 
 def of_answer(request: Request, reply: Reply, question: Question) -> Result:
@@ -68,9 +46,10 @@ def describe_notes(notes: list[Note]) -> str:
 
 
 def _describe_note(note: Note) -> str:
-    parts = [describe(Request(""), note.reply) if note.by_person else note.reply.text, _END_TURN * note.ends_turn]
+    words = describe(Request(""), note.reply) if note.by_person else note.reply.text
+    parts = [note.choices, words, _END_TURN * note.ends_turn]
     if note.quote:
-        minutes = round((time.time() - note.written_at) / 60)
+        minutes = max(0, round((time.time() - note.written_at) / 60))
         age = f"{minutes} min" if minutes < 120 else f"{minutes // 60} h"
         parts.insert(0, f"Written {age} ago, in reply to this earlier question:\n{quoted(note.quote)}")
     return "\n\n".join(filter(None, parts))
@@ -122,33 +101,43 @@ def image_files(reply: Reply) -> tuple[str, ...]:
     return tuple(name for picture in reply.images for name in picture.files)
 
 
-def split(result: Result, client: Client) -> tuple[Result, Result | None]:
-    """Split off as much as fits the client's limits for one result, and the rest if there is any."""
-    room = client.text_bytes - _ROOM_FOR_STATUS
-    body = result.body[:room].encode(errors="replace")[:room].decode(errors="ignore")
-    body = "\n".join(body.split("\n", client.text_lines)[: client.text_lines])
-    count = size = 0
-    for name in result.images[: client.image_count]:
+def split(result: Result, client: Client) -> Iterator[Result]:
+    """Cut a result into the parts that the client can take, in time that grows with its length."""
+    room, characters, images = client.text_bytes - _ROOM_FOR_STATUS, 0, 0
+    for part in itertools.count(result.part):
+        ahead = result.body[characters : characters + room]
+        body = ahead.encode(errors="replace")[:room].decode(errors="ignore")
+        body = "\n".join(body.split("\n", client.text_lines)[: client.text_lines])
+        files = _fitting(result.images[images:], client)
+        yield Result(result.status, result.remark, body, files, part)
+        characters, images = characters + len(body), images + len(files)
+        if characters == len(result.body) and images == len(result.images):
+            return
+
+
+def _fitting(images: tuple[str, ...], client: Client) -> tuple[str, ...]:
+    """The first of the images that fit one result, and at least one."""
+    size = 0
+    for count, name in enumerate(images[: client.image_count]):
         size += image_path(name).stat().st_size if image_path(name).exists() else 0
         if count and size > client.image_bytes:
-            break
-        count += 1
-    head = Result(result.status, result.remark, body, result.images[:count], result.part)
-    rest = Result(result.status, result.remark, result.body[len(body) :], result.images[count:], result.part + 1)
-    return head, rest if rest.body or rest.images else None
-
-
-def count_parts(result: Result, client: Client) -> int:
-    parts = characters = images = 0
-    while not parts or characters < len(result.body) or images < len(result.images):
-        ahead = Result("", "", result.body[characters : characters + client.text_bytes], result.images[images:])
-        head, _rest = split(ahead, client)
-        parts, characters, images = parts + 1, characters + len(head.body), images + len(head.images)
-    return parts
+            return images[:count]
+    return images[: client.image_count]
 
 
 def size_warning(request: Request, reply: Reply, client_label: str) -> str:
     """A sentence for the person if the reply will not fit one result; else empty."""
-    parts = count_parts(Result("", "", describe(request, reply), image_files(reply)), by_label(client_label))
+    whole = Result("", "", describe(request, reply), image_files(reply))
+    parts = sum(1 for _part in split(whole, by_label(client_label)))
     message = _("This is more than {client} takes at once. It goes in {count} parts, which the agent collects in turn.")
     return message.format(client=client_label, count=parts) if parts > 1 else ""
+
+
+def in_words(request: Request, reply: Reply) -> str:
+    """A reply for the person to read as the agent got it, without its images. Text alone needs no label."""
+    said = replace(reply, images=())
+    return reply.text if said == Reply(reply.text) else describe(request, said)
+
+
+def note_in_words(note: Note) -> str:
+    return "\n\n".join(filter(None, (note.choices, in_words(Request(""), note.reply), _END_TURN * note.ends_turn)))

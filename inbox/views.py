@@ -1,58 +1,174 @@
-"""What a surface draws for one item: a question, or a project to which a note can be written."""
+"""What a surface draws for one item: a question, a conversation, or a project to which a note can be written."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Literal
 
-from inbox import actions, projects, wording
+from content import summary
+from inbox import actions, conversations, notes, overview, projects, results, wording
 from inbox.actions import Action
-from inbox.models import Question, Scope, Status
+from inbox.models import Conversation, Note, Question, Status, Target, conversation_in
+from inbox.overview import Dot
 from inbox.store import Store
-from settings.i18n import _, ngettext
+from settings.i18n import _
 
-_EARLIER_COUNTED = 100
+
+@dataclass(frozen=True)
+class Offer:
+    """A late answer that one key sends to this question's asker."""
+
+    note: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Item:
-    name: str
-    who: str
-    when: str
-    status_text: str
-    tone: Literal["muted", "warning"]
-    placeholder: str
-    send: Action  # what the main button does
-    actions: dict[Action, str]  # all that it allows now, with their labels
-    remedies: tuple[Action, ...]  # those that stand beside the status text
+    project: str = ""
+    conversation: str = ""
+    question: Question | None = None
+    last_exchange: int | None = None
+    title: str = ""
+    name: str = ""  # the project's
+    place: str = ""  # the branch or worktree
+    who: str = ""
+    when: str = ""
+    facts: str = ""
+    dot: Dot = "border"
+    status_text: str = ""
+    tone: Literal["muted", "warning"] = "muted"
+    placeholder: str = ""
+    send: Action = "queue_note"  # what the main button does
+    actions: dict[Action, str] = field(default_factory=lambda: actions.offered(None))  # all that it allows, with labels
+    remedies: tuple[Action, ...] = ()  # those that stand beside the status text
+    offer: Offer | None = None
+    may_archive: bool = False
+    is_archived: bool = False
+    is_snoozed: bool = False
 
 
-def item(store: Store, project: str, question: Question | None) -> Item:
-    offered, agents = actions.offered(question), store.agents.connected(project)
-    send, name, note_hint = next(iter(offered)), projects.name(project), _("A note for the agent's next call")
-    if question is None:
-        return Item(name, ", ".join(agent.label for agent in agents), "", "", "muted", note_hint, send, offered, ())
-    status = question.status
-    waited = _("waiting {time}").format(time=wording.duration(time.time() - question.asked_at))
+@dataclass(frozen=True)
+class Recipient:
+    id: str
+    project: str
+    client: str
+    number: int
+    label: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The notes around an item."""
+
+    queued: list[Note]
+    sent: list[Note]  # newest first
+    recipients: list[Recipient]  # the conversations that are connected in its project
+
+
+def item(store: Store, target: Target) -> Item:
+    """How a target stands. Refused if it no longer exists."""
+    question = store.questions.get(target) if isinstance(target, int) else None
+    conversation_id = question.conversation if question else conversation_in(target)
+    if conversation_id is None:
+        return _project_item(store, str(target))
+    conversation, connected = conversations.get(store, conversation_id), store.conversations.connected()
+    folder = conversation.repository or conversation.project
+    name = projects.names({folder, *(each.repository or each.project for each in connected)})[folder]
+    who = conversations.labels({conversation, *connected})[conversation.id]
+    unfinished, offered = store.questions.unfinished(), actions.offered(question)
+    state, is_awaited = (
+        conversations.state(conversation, unfinished),
+        bool(question and question.status is Status.WAITING),
+    )
+    is_calm = question is None or question.status.is_finished or question.status is Status.QUEUED
+    when = _when(question) if question else _(overview.GROUPS[state])
     return Item(
+        question.project if question else conversation.project,
+        conversation.id,
+        question,
+        conversation.last_exchange,
+        conversation.title,
         name,
-        next((agent.label for agent in agents if agent.id == question.agent), question.client),
-        waited if status is Status.WAITING else wording.clock(question.asked_at),
-        wording.status_text(question),
-        "muted" if status.is_finished or status is Status.QUEUED else "warning",
-        _("Reply, or type / for saved prompts") if status.is_open else note_hint,
-        send,
+        wording.place(conversation),
+        who,
+        when,
+        "  ·  ".join(filter(None, (name, wording.place(conversation), who, when))),
+        "success" if is_awaited else overview.DOTS[state if is_calm else "waiting"],
+        status_text(store, question, conversation) if question else "",
+        "muted" if is_calm else "warning",
+        _("Reply, or type / for saved prompts")
+        if question and question.status.is_open
+        else _("A note for this conversation"),
+        next(iter(offered)),
         offered,
-        () if status is Status.WAITING else tuple(offered)[1:],
+        () if is_awaited else tuple(offered)[1:],
+        _offer(store, question) if question else None,
+        conversations.may_archive(conversation, unfinished),
+        conversation.is_archived,
+        conversations.is_snoozed(conversation),
     )
 
 
-def earlier(store: Store, question: Question) -> str:
-    """A line on the exchanges before this question. Empty if there are none."""
-    scope = Scope((question.project,), before=question.id)
-    if not (count := store.history.count(scope, at_most=_EARLIER_COUNTED)):
-        return ""
-    text = ngettext("{count} earlier exchange", "{count} earlier exchanges", count)
-    parts = [text.format(count=count if count < _EARLIER_COUNTED else f"{_EARLIER_COUNTED - 1}+")]
-    if delivered_at := store.history.last_delivery(scope):
-        parts.append(_("last answer handed over {time}").format(time=wording.clock(delivered_at)))
-    return "  ·  ".join(parts)
+def status_text(store: Store, question: Question, conversation: Conversation | None = None) -> str:
+    conversation = conversation or conversations.get(store, question.conversation)
+    late = (
+        [note for note in notes.queued(store) if note.answers == question.id]
+        if question.status is Status.QUEUED
+        else []
+    )
+    return wording.status_text(question, conversation.is_certain, late[0] if late else None)
+
+
+def queue(store: Store, shown: Item) -> Queue:
+    """The notes for an item's conversation or project. One that is on offer beside it is left out."""
+    if conversation := store.conversations.find(shown.conversation):
+        queued = [
+            each for each in notes.queued_for(store, conversation) if not (shown.offer and shown.offer.note == each.id)
+        ]
+    else:
+        queued = notes.queued(store, shown.project)
+    sent = [] if shown.question else store.notes.sent(shown.project, shown.conversation)
+    return Queue(queued, sent, recipients(store, shown.project) if queued or not shown.question else [])
+
+
+def recipients(store: Store, project: str | None = None) -> list[Recipient]:
+    labels = conversations.labels(connected := store.conversations.connected(project))
+    return [
+        Recipient(each.id, each.project, each.client, each.number, labels[each.id], each.title) for each in connected
+    ]
+
+
+def snooze_times() -> dict[str, float]:
+    """The usual ends of a snooze, by their labels."""
+    now, morning = (
+        time.time(),
+        (datetime.now() + timedelta(hours=19)).replace(hour=9, minute=0, second=0, microsecond=0),
+    )
+    return {
+        _("For 20 minutes"): now + 1_200,
+        _("For an hour"): now + 3_600,
+        _("For four hours"): now + 14_400,
+        _("Until 9 in the morning"): morning.timestamp(),
+    }
+
+
+def _project_item(store: Store, project: str) -> Item:
+    who, name = ", ".join(each.label for each in recipients(store, project)), projects.name(project)
+    facts, dot = (who, overview.DOTS["working"]) if who else (_("No agent is connected"), overview.DOTS["ended"])
+    return Item(project, title=name, name=name, who=who, facts=facts, dot=dot, placeholder=_("A note for the project"))
+
+
+def _when(question: Question) -> str:
+    if question.status is Status.WAITING:
+        return _("waiting {time}").format(time=wording.duration(time.time() - question.asked_at))
+    return wording.clock(question.asked_at)
+
+
+def _offer(store: Store, question: Question) -> Offer | None:
+    if (note := notes.offered_to(store, question)) is None:
+        return None
+    asked, words = summary.asking_sentence(note.quote) or summary.title(note.quote), results.note_in_words(note)
+    text = _("At {time} you answered “{question}” with “{words}”. It has not gone out. Was it for this agent?")
+    quoted = {"question": wording.shortened(asked, 100), "words": wording.shortened(" ".join(words.split()), 200)}
+    return Offer(note.id, text.format(time=wording.clock(note.written_at), **quoted))

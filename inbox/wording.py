@@ -2,7 +2,8 @@
 
 import time
 
-from inbox.models import Question, Status
+from inbox import projects
+from inbox.models import Conversation, Fate, Note, Question, Status
 from settings.i18n import N_, _
 
 AUTHORS = {
@@ -13,29 +14,50 @@ AUTHORS = {
     "away": N_("the away text"),
     "api": N_("the API"),
 }
+FATES: dict[Fate, str] = {
+    "next call": N_("It goes out with the agent's next call."),
+    "next turn": N_("The agent's turn is over. It goes out with its next call, once you prompt it in its own chat."),
+    "when resumed": N_("This conversation has ended. It goes out if you resume it in its client."),
+    "first to come": N_("No agent is connected here. It goes to the first that comes."),
+    "offered": N_(
+        "Its chat is not known for certain. Unless the agent resumes, you confirm it beside the next question."
+    ),
+    "broke off": N_("Its call broke off, so it may have arrived. It stays until you send it again or remove it."),
+    "old": N_("It is over a day old, and stays until you confirm who gets it."),
+    "ended": N_("This conversation has ended. It stays until you choose who gets it."),
+    "several": N_("It could be for any of several agents. It stays until you choose who gets it."),
+}
 
 
-def status_text(question: Question) -> str:
-    """What the person should know before they write, or about what they wrote. Empty if it simply waits."""
+def fate(note: Note) -> str:
+    """What will happen to a queued note."""
+    return _(FATES[note.fate])
+
+
+def status_text(question: Question, is_certain: bool = False, note: Note | None = None) -> str:
+    """What the person should know before they write, or about what they wrote. Empty if the question simply waits.
+
+    `is_certain` is its conversation's, and `note` is the one that holds its answer.
+    """
+    if question.status.is_open:
+        return " ".join(filter(None, (question.notice, _open_text(question, is_certain))))
     match question.status:
-        case Status.WAITING if question.perhaps_abandoned:
-            return _("This agent has asked something else since, and may no longer be listening here.")
-        case Status.WAITING if question.repeat_of:
-            return _("This repeats a question that was still open. Each gets its own answer.")
-        case Status.WAITING:
-            return question.notice
-        case Status.UNAWAITED if question.project:
-            return _("The agent stopped waiting. Your reply is kept and can go out with its next call.")
-        case Status.UNAWAITED:
-            return _("The agent stopped waiting. Your reply is kept in case it comes back to this question.")
+        case _ if question.kind == "note":
+            return ""
         case Status.HANDING_OVER:
             return _("Answered by {who}. The agent has not collected all of it yet.").format(
                 who=author(question.answered_by)
             )
+        case Status.UNCOLLECTED if question.may_have_arrived:
+            return _("The call broke off as this answer went out, so it may not have arrived. A resume still gets it.")
+        case Status.UNCOLLECTED if is_certain and question.by_person:
+            return _("The agent has not collected this answer. It goes out when this conversation next calls.")
+        case Status.UNCOLLECTED if question.by_person:
+            return f"{_('The agent has not collected this answer.')} {_(FATES['offered'])}"
         case Status.UNCOLLECTED:
-            return _("The agent did not collect this answer. It is kept, and can go out as a note.")
+            return _("The agent has not collected this answer.")
         case Status.QUEUED:
-            return _("Queued. It goes out as a note with the agent's next call.")
+            return f"{_('Queued.')} {fate(note) if note else ''}".strip()
         case _ if question.outcome == "dismissed":
             return _("Dismissed without an answer.")
         case Status.DELIVERED:
@@ -43,6 +65,33 @@ def status_text(question: Question) -> str:
             return message.format(who=author(question.answered_by), time=clock(question.delivered_at or 0))
         case _:
             return _("Closed. This answer was not handed over.")
+
+
+def _open_text(question: Question, is_certain: bool) -> str:
+    if question.status is Status.UNAWAITED and is_certain:
+        return _("The agent stopped waiting. Your reply is kept, and goes out when this conversation next calls.")
+    if question.status is Status.UNAWAITED:
+        return _("The agent stopped waiting. Your reply is kept for its resume, or offered beside its next question.")
+    if question.perhaps_abandoned:
+        return _("This agent has asked something else since, and may no longer be listening here.")
+    return _("This repeats a question that was still open. Each gets its own answer.") if question.repeat_of else ""
+
+
+def place(conversation: Conversation) -> str:
+    """The branch, and whether it is in a worktree."""
+    if not conversation.repository:
+        return conversation.branch
+    return _("{branch} (worktree)").format(branch=conversation.branch or projects.name(conversation.project))
+
+
+def address(conversation: Conversation) -> str:
+    """Who gets what is sent to a conversation, in full."""
+    facts = {"client": conversation.client, "project": projects.name(conversation.project)}
+    return _("{client} in {project}, “{title}”").format(title=shortened(conversation.title, 50), **facts)
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length].rstrip()}…"
 
 
 def author(by: str | None) -> str:

@@ -3,12 +3,11 @@
 import re
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import Literal
 
-from runtime import doorbell, spawn
+from runtime import clock, doorbell, spawn
 from settings import environment, file
 from settings.errors import HandraiseError
 from settings.log import log
@@ -85,7 +84,7 @@ class ProcessRestarter:
             return
         if self._failure and self._failed_at >= since:
             raise self._failure.with_traceback(None)
-        if len(self._starts) == _CRASH_LOOP_STARTS and time.time() - self._starts[0] < _CRASH_LOOP_SECONDS:
+        if len(self._starts) == _CRASH_LOOP_STARTS and clock.now() - self._starts[0] < _CRASH_LOOP_SECONDS:
             raise self._failure or NoSurface(f"The {self._name} keeps ending. `handraise logs` may tell why.")
         self.start()
 
@@ -94,10 +93,10 @@ class ProcessRestarter:
             try:
                 self._launch()
             except NoSurface as failure:
-                self._failure, self._failed_at = failure, time.time()
+                self._failure, self._failed_at = failure, clock.now()
             self._starting = False
             doorbell.ring([self._port])
 
         self._starting, self._failure = True, None
-        self._starts.append(time.time())
+        self._starts.append(clock.now())
         threading.Thread(target=run, daemon=True).start()

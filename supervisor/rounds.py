@@ -82,7 +82,7 @@ def _streak(store: Store, question: Question) -> list[Answered]:
     for row in store.rounds.answered(question.project, since, settings.max_rounds * 20):
         if row.by_person:
             break
-        is_own = row.agent == question.agent
+        is_own = row.conversation == question.conversation
         if not is_own and (row.verdict == "complete" or next_at - row.answered_at > settings.max_minutes * 60):
             others_count = False
         if row.verdict and (is_own or others_count):

@@ -1,9 +1,11 @@
 """The commands, as real processes."""
 
+import contextlib
 import csv
 import datetime
 import io
 import json
+import sqlite3
 import subprocess
 import sys
 import time
@@ -12,7 +14,10 @@ import pytest
 from PIL import Image
 
 from clients import timing
-from inbox import answers, calls, history, notes
+from clients.table import by_label
+from connectors import note_delivery
+from connectors.turn_state import Turn
+from inbox import answers, calls, handovers, history, notes
 from inbox.models import Caller, Reply, Request, Scope
 from inbox.processes import Registration
 from settings import file, log, paths
@@ -60,7 +65,11 @@ def test_a_reply_that_nobody_waits_for_says_so_and_can_be_queued(handraise, unse
     question_titled(store, "Gone?", "unawaited")
     assert "No agent is waiting" in handraise("reply", question.id, "late").stdout
     handraise("reply", question.id, "--queue")
-    assert wire.ask("Next").text().endswith("> Gone?\n\nText:\nlate")
+    call = wire.ask("Next")
+    following = question_titled(store, "Next")
+    assert "“Gone?” with “late”" in handraise("pending").stdout and not call.done()
+    handraise("reply", following.id, "--send-kept")
+    assert call.text().endswith("> Gone?\n\nText:\nlate")
 
 
 @pytest.fixture
@@ -76,7 +85,7 @@ def past(store):
     ):
         call = calls.open_question(store, server.id, Caller(timing.terminal(), project, remote=True), request)
         answers.answer(store, call.question, reply, by)
-        calls.confirm(store, calls.collect(store, call))
+        handovers.confirm(store, handovers.collect(store, call))
         at = time.time() - days * 86_400
         store.db.update("questions", call.question, asked_at=at - 0.1, answered_at=at)
     server.leave()
@@ -155,7 +164,8 @@ def test_delete_asks_first_and_leaves_no_trace(handraise, past, store):
 
 def test_delete_takes_the_notes_that_a_hook_delivered(store):
     for project in ("/w/shop", "/w/billing"):
-        notes.record_sent(store, store.notes.find(notes.queue(store, project, Reply("sent"), "terminal")))
+        notes.queue(store, project, Reply("sent"), "terminal")
+        note_delivery.deliver(Turn(store, by_label("Codex"), project[3:], "", [project]), print)
     notes.queue(store, "/w/shop", Reply("still to go"), "terminal")
     history.delete(store, Scope(last_day=datetime.date.today() - datetime.timedelta(days=2)))
     assert len(store.notes.sent("/w/shop")) == 1
@@ -206,3 +216,59 @@ def test_a_read_only_disk_with_stale_locks_gives_a_clear_message(store, connect)
         [*mounted, paths.data_dir(), *own_command("pending")], capture_output=True, text=True, check=False
     )
     assert done.returncode == 1 and "cannot be used" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_note_from_a_subfolder_goes_to_the_project(handraise, unseen, connect, store, project):
+    (project / "src").mkdir()
+    wire = connect()
+    until(store.conversations.connected)
+    assert "Queued for test-client in shop" in handraise("send", "use tabs", cwd=project / "src").stdout
+    assert wire.ask("Go?").text().endswith("use tabs")
+
+
+def test_a_scripts_late_answer_reaches_no_later_script(handraise, unseen, store, monkeypatch):
+    monkeypatch.setenv("HANDRAISE_SOFT_TIMEOUT", "0.3")
+    handraise("ask", "Force-push main?")
+    handraise("reply", question_titled(store, "Force-push main?", "unawaited").id, "yes", "--queue")
+    assert handraise("ask", "Delete the backups?").stdout.startswith("[waiting]")
+    assert [note.reply.text for note in notes.queued(store)] == ["yes"]
+
+
+def test_several_questions_are_listed_in_short_and_answered(handraise, unseen, connect, store):
+    prompts = [
+        {"question": "Which store?", "options": ["Postgres", "SQLite"]},
+        {"question": "Port?", "options": ["80"]},
+    ]
+    call = connect().ask("# Plan\n\n" + "A long report.\n\n" * 300 + "Shall we decide?", questions=prompts)
+    question = until(store.questions.unfinished)[0]
+    listed = handraise("pending").stdout
+    assert len(listed.splitlines()) < 12 and all(
+        part in listed for part in ("Shall we decide?", "[2] SQLite", "[3] 80")
+    )
+    assert "cannot be made" in handraise("reply", question.id, "-o", 1, "-o", 2, check=False).stderr
+    handraise("reply", question.id, "-o", 2, "-a", 2, "8080")
+    assert call.text().endswith("Which store?\nChosen: SQLite\n\nQuestion 2: Port?\nText: 8080")
+    question_titled(store, "", "delivered")
+    shown = handraise("history", "show", question.id).stdout
+    assert shown.count("A long report.") >= 300 and "8080" in shown
+    handraise("history", "delete", "--id", question.id, input="y\n")
+    assert "no question" in handraise("history", "show", question.id, check=False).stderr
+
+
+def test_a_refused_reply_leaves_no_image(handraise, past, tmp_path):
+    before = set(paths.data_dir("images").iterdir())
+    assert "already" in handraise("reply", 1, "--image", past.paths[0], check=False).stderr
+    assert set(paths.data_dir("images").iterdir()) == before
+
+
+def test_words_deleted_while_an_export_reads_leave_the_log_afterwards(past, store):
+    def is_stored():
+        return any(b"Fix tax" in path.read_bytes() for path in paths.data_dir().glob("inbox.db*"))
+
+    with contextlib.closing(sqlite3.connect(paths.database_file())) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM questions").fetchone()
+        store.db.run("PRAGMA busy_timeout = 20")
+        history.delete(store, Scope())
+        assert is_stored()
+    history.apply_retention(store)
+    assert not is_stored()

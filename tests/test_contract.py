@@ -67,8 +67,8 @@ class Page:
 
     def status(self, question):
         self._show(f"#question?{question.id}")
-        expect(self._tab.locator(".notice span")).to_be_visible()
-        return self._tab.locator(".notice span").inner_text()
+        expect(self._tab.locator(".notice.status span")).to_be_visible()
+        return self._tab.locator(".notice.status span").inner_text()
 
     def settle(self):
         """The page saves by itself."""
@@ -76,7 +76,7 @@ class Page:
     def note(self, project, text):
         self._show(f"#project?{project}")
         browsing.box(self._tab).fill(text)
-        with self._tab.expect_response("**/notes"):
+        with self._tab.expect_response("**/actions"):
             browsing.send(self._tab)
 
 
@@ -102,7 +102,7 @@ def test_the_same_story(surface, request, unseen, connect, store, project, handr
     person, agent = surface(request), connect()
 
     def ask(title, **arguments):
-        return agent.ask(title, **arguments), question_titled(store, title)
+        return agent.ask(title, meta={"threadId": "one"}, **arguments), question_titled(store, title)
 
     def cancelled(title):
         call, _question = ask(title)
@@ -114,9 +114,7 @@ def test_the_same_story(surface, request, unseen, connect, store, project, handr
         return status.split()[0], rest
 
     def says_what_the_core_says(question):
-        return (
-            person.status(question) == views.item(store, question.project, store.questions.get(question.id)).status_text
-        )
+        return person.status(question).endswith(views.item(store, question.id).status_text.removeprefix("Queued."))
 
     call, question = ask("Which?", predefined_options=["A", "B"])
     person.act(question, "Send", "because", tick=2)
@@ -132,19 +130,19 @@ def test_the_same_story(surface, request, unseen, connect, store, project, handr
 
     person.act(question := cancelled("Late?"), "Queue reply", "yes")
     assert says_what_the_core_says(question)
-    status, words = result(agent.ask("Next"))
+    status, words = result(ask("Next")[0])
     assert status == "[note]" and words.endswith("> Late?\n\nText:\nyes")
 
     question_titled(store, "Late?", "delivered")
     person.act(question, "Queue note", "and lint")
-    assert result(agent.ask("After"))[1].endswith("> Late?\n\nText:\nand lint")
+    assert result(ask("After")[0])[1].endswith("> Late?\n\nText:\nand lint")
 
     handraise("reply", (question := cancelled("Never collected?")).id, "dropped")
     person.act(question, "Drop it")
     assert question_titled(store, "Never collected?", "closed") and says_what_the_core_says(question)
 
     person.note(str(project), "a note")
-    assert result(agent.ask("Last")) == ("[note]", "Text:\na note")
+    assert result(ask("Last")[0]) == ("[note]", "Text:\na note")
     waiting = [each["message"] for each in json.loads(handraise("pending", "--json").stdout)]
     assert waiting == ["Next", "After", "Last"]
 

@@ -13,4 +13,5 @@ def test_the_branch_is_found_in_a_subfolder_and_a_worktree(project, tmp_path):
 
     git("init", "-qb", "fix/税"), git("commit", "-qm", "a", "--allow-empty")
     git("worktree", "add", "-qb", "other", tmp_path / "tree")
-    assert (projects.branch(str(project / "src")), projects.branch(str(tmp_path / "tree"))) == ("fix/税", "other")
+    assert projects.checkout(str(project / "src")) == ("fix/税", "")
+    assert projects.checkout(str(tmp_path / "tree")) == ("other", str(project))

@@ -141,10 +141,9 @@ def test_a_soft_timeout_keeps_the_question_and_resume_collects_once(connect, sto
 def test_another_chat_with_the_same_words_does_not_get_a_late_answer(connect, store):
     wire = connect(env=SOON)
     token = wire.ask("Delete it?").token()
-    question = answer(store, "Delete it?", "yes, delete")
+    answer(store, "Delete it?", "yes, delete")
     assert wire.ask("Delete it?").text().startswith("[waiting]")
-    assert store.drafts.get(question.id).text == "yes, delete"
-    assert wire.ask(resume=token).result(30)["isError"]
+    assert wire.ask(resume=token).text() == "[answered]\nText:\nyes, delete"
 
 
 def test_the_agent_is_told_to_end_its_turn_unless_the_person_shows_up(connect, store):
@@ -292,3 +291,51 @@ def test_a_locked_database_is_named_and_the_next_call_works(connect, store):
 def test_half_an_emoji_in_a_message_is_shown(unseen, connect, store):
     connect().ask("Cut \ud83d, whole 🔧, written \\ud83d")
     assert question_titled(store, "Cut").title == "Cut \ufffd, whole 🔧, written \\ud83d"
+
+
+@pytest.mark.parametrize(("name", "is_given_again"), [("codex-mcp-client", True), ("opencode", False)])
+def test_a_cancel_that_crosses_the_result_leaves_it_to_a_resume(connect, store, name, is_given_again):
+    wire = connect(name=name, env={"HANDRAISE_SOFT_TIMEOUT": "1"})
+    call = wire.ask(resume=(token := wire.ask("Go?").token()))
+    answer(store, "Go?", "yes")
+    if call.text().startswith("[waiting]"):
+        call = wire.ask(resume=token)
+    call.result(30)
+    wire.cancel(call)  # it had left the client before the result came in
+    assert wire.ask(resume=token).text().endswith("Text:\nyes") == is_given_again
+
+
+@posix_only
+def test_a_signal_just_after_the_result_finds_it_recorded(connect, store):
+    for number in range(6):
+        call = (wire := connect()).ask(f"Go {number}?")
+        call.add_done_callback(lambda _call, process=wire.process: process.terminate())
+        question = answer(store, f"Go {number}?", "yes")
+        wire.process.wait(30)
+        assert call.text().endswith("yes") and store.questions.get(question.id).status == "delivered"
+
+
+def test_setting_the_clock_back_delays_no_soft_timeout_and_no_heartbeat(connect, store, tmp_path):
+    script = (
+        "import os, time; from clients import timing; import handraise; real = time.time;"
+        f"time.time = lambda: real() - 3600 * os.path.exists({str(tmp_path / 'back')!r});"
+        "timing.heartbeat_interval = lambda client, waited: 0.5; handraise.main()"
+    )
+    wire = connect(command=[sys.executable, "-c", script], env={"HANDRAISE_SOFT_TIMEOUT": "3"})
+    call = wire.ask("Go?", meta={"progressToken": 1})
+    question_titled(store, "Go?")
+    (tmp_path / "back").touch()
+    assert call.text(20).startswith("[waiting]") and wire.notifications.qsize() >= 2
+
+
+def test_two_chats_on_one_server_keep_their_own_words(connect, store, handraise):
+    wire = connect(name="codex-mcp-client")
+    first, second = (wire.ask("Deploy?", meta={"threadId": chat}) for chat in "ab")
+    until(lambda: len(store.questions.unfinished()) == 2)
+    listed = json.loads(handraise("agents", "--json").stdout)
+    assert [(each["client"], each["state"], each["title"]) for each in listed] == [("Codex", "waiting", "Deploy?")] * 2
+    handraise("send", "--to", store.conversations.of_chat("Codex", "b").id, "only for b")
+    assert second.text().endswith("only for b") and not first.done()
+    wire.close()
+    assert json.loads(handraise("agents", "--json").stdout) == []
+    assert len(json.loads(handraise("agents", "--all", "--json").stdout)) == 2

@@ -18,8 +18,9 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from connectors.call_waiter import CallWaiter
 from connectors.completion_bridge import CompletionBridge
 from content.picture import Picture
-from inbox import answers, processes, projects
-from inbox.models import Agent, Reply
+from inbox import answers, processes, projects, views
+from inbox.models import Reply
+from inbox.views import Recipient
 from settings import file
 from settings.errors import HandraiseError
 from web.errors import Failure
@@ -95,7 +96,7 @@ class Completions:
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
         return JSONResponse(head | {"object": "chat.completion", "choices": [choice]})
 
-    async def _stream(self, head: dict[str, Any], agent: Agent, words: Reply) -> AsyncIterator[str]:
+    async def _stream(self, head: dict[str, Any], agent: Recipient, words: Reply) -> AsyncIterator[str]:
         def chunk(delta: dict[str, str], finish_reason: str | None = None) -> str:
             choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
             return f"data: {json.dumps(head | {'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
@@ -111,7 +112,7 @@ class Completions:
         finally:
             task.cancel()
 
-    def _ask(self, agent: Agent, words: Reply) -> asyncio.Task[str]:
+    def _ask(self, agent: Recipient, words: Reply) -> asyncio.Task[str]:
         async def ask() -> str:
             seconds = file.current().openai.timeout
             try:
@@ -129,16 +130,16 @@ class Completions:
         task.add_done_callback(self._waiting.discard)
         return task
 
-    def _agents(self) -> dict[str, Agent]:
+    def _agents(self) -> dict[str, Recipient]:
         """The live agents by model name, such as `shop/codex-1`."""
         processes.forget_dead(self._store)
-        named = [(_model_name(agent), agent) for agent in self._store.agents.connected()]
+        named = [(_model_name(agent), agent) for agent in views.recipients(self._store)]
         uses = Counter(name for name, _agent in named)  # two folders may have one name
         return {name if uses[name] == 1 else f"{name}-{agent.id[:6]}": agent for name, agent in named}
 
-    def _agent(self, name: str) -> Agent:
+    def _agent(self, name: str) -> Recipient:
         if name not in (live := self._agents()):
-            known = ", ".join(live) or "none; an agent appears with its first call"
+            known = ", ".join(live) or "none; an agent appears once it has connected"
             raise Failure(
                 404, "model_not_found", f"No live agent is named {name[:200]!r}. There are: {known}.", "model"
             )
@@ -148,7 +149,7 @@ class Completions:
         return {"id": name, "object": "model", "created": self._started, "owned_by": "handraise"}
 
 
-def _model_name(agent: Agent) -> str:
+def _model_name(agent: Recipient) -> str:
     parts = projects.name(agent.project) if agent.project else "", f"{agent.client} {agent.number}"
     return "/".join(re.sub(r"[^\w.]+", "-", part.lower()) for part in parts if part)
 

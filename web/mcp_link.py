@@ -14,7 +14,8 @@ from starlette.types import Message, Receive, Scope, Send
 import connectors.tool_call  # noqa: F401 - server.py imports it late, and the first call would pay for it
 import server
 from connectors.call_waiter import CallWaiter
-from connectors.link import Context, Receipt
+from connectors.link import Context
+from connectors.receipts import Cancels, Receipt
 from web.json_bodies import MAX_BODY_BYTES
 from web.mcp_sessions import Sessions
 
@@ -25,8 +26,9 @@ _STOPPED = "Handraise's web server was stopped, and got no answer from the user.
 class _Exchange:
     """One HTTP request. The SDK does not tell whether a result was written, so this watches the connection."""
 
-    def __init__(self, receive: Receive, send: Send) -> None:
-        self._receive, self._send = receive, send
+    def __init__(self, receive: Receive, send: Send, session: str, cancels: Cancels) -> None:
+        self._receive, self._send, self._session, self._cancels = receive, send, session, cancels
+        self.request_id: object = None
         self.is_over = False
         self.call: anyio.CancelScope | None = None
         self.receipt: Receipt | None = None
@@ -34,6 +36,8 @@ class _Exchange:
     async def receive(self) -> Message:
         message = await self._receive()
         self.is_over |= message["type"] == "http.disconnect"
+        if self._session:  # without one, a request's id means nothing, and a client cancels by closing the connection
+            self._cancels.read(message.get("body", b"")[:10_001].decode(errors="replace"), self._session)
         return message
 
     async def send(self, message: Message) -> None:
@@ -44,7 +48,7 @@ class _Exchange:
         rest = {"type": "http.response.body", "more_body": True}
         await self._send(rest)  # returns once a large result has drained
         if self.receipt and not self.is_over:
-            self.receipt.written()
+            self._cancels.record_written((self._session, self.request_id), self.receipt)
             self.receipt = None
         if not message.get("more_body"):
             await self._send(rest | {"more_body": False})
@@ -65,6 +69,7 @@ class HttpLink:
 
     def __init__(self, waiter: CallWaiter) -> None:
         self._waiter, self.sessions = waiter, Sessions(waiter)
+        self._cancels = Cancels()
         self._calls: dict[_Exchange, asyncio.Event] = {}
         tools = server.build(self)
         entry = tools.get_request_handler("tools/call")
@@ -76,8 +81,9 @@ class HttpLink:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        exchange = scope["handraise.exchange"] = _Exchange(receive, send)
-        with self.sessions.request(Headers(scope=scope).get(MCP_SESSION_ID_HEADER, ""), scope["method"]):
+        session = Headers(scope=scope).get(MCP_SESSION_ID_HEADER, "")
+        exchange = scope["handraise.exchange"] = _Exchange(receive, send, session, self._cancels)
+        with self.sessions.request(session, scope["method"]):
             try:
                 await self.manager.handle_request(scope, exchange.receive, exchange.send)
             finally:
@@ -89,7 +95,6 @@ class HttpLink:
         exchange = _exchange(context)
         if not exchange.is_over:
             self._calls[exchange] = asyncio.Event()
-            self.sessions.note_call(self.conversation(context), (context.meta or {}).get("threadId"))
             with anyio.CancelScope() as exchange.call:
                 return await self._call_tool(context, params)
         raise MCPError(types.CONNECTION_CLOSED, _STOPPED)
@@ -104,13 +109,13 @@ class HttpLink:
     def waiter(self) -> CallWaiter:
         return self._waiter
 
-    def conversation(self, context: Context) -> str:
+    def connection(self, context: Context) -> str:
         assert context.request
         return str(context.request.headers.get(MCP_SESSION_ID_HEADER, ""))
 
     def when_written(self, context: Context, receipt: Receipt) -> None:
         exchange = _exchange(context)
-        exchange.receipt = receipt
+        exchange.receipt, exchange.request_id = receipt, context.request_id
         if exchange.is_over:
             exchange.end()
 

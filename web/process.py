@@ -75,7 +75,7 @@ class _Server(uvicorn.Server):
 
 def _is_needed(waiter: CallWaiter) -> bool:
     running = web_registry.server(waiter.store)
-    has_agents = waiter.store.agents.any_on(waiter.process.id)
+    has_agents = any(each.process == waiter.process.id for each in waiter.store.conversations.connected())
     is_wanted = running and (running.pages or not running.on_demand)
     return bool(is_wanted or has_agents or processes.running(waiter.store, "server"))
 

@@ -41,6 +41,7 @@ export function composer(draft, signal, onChange = () => {}) {
     try {
       await shortcuts.settled();
       const outcome = await work();
+      if (outcome) toast(outcome);
       if (outcome) actions.onSent?.();
       return outcome;
     } finally {
@@ -149,6 +150,10 @@ export function composer(draft, signal, onChange = () => {}) {
       sendLabel.textContent = item.actions[item.send];
       box.placeholder = item.placeholder;
       done.hidden = !item.actions.end_turn;
+    },
+    addText(text) {
+      draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n") });
+      focus();
     },
     addComment(comment) {
       draft.edit({ comments: [...draft.value.comments, comment] });

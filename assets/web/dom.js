@@ -90,7 +90,7 @@ export function toast(text, kind = "plain") {
   document.querySelector(".toast")?.remove();
   const shown = el(".toast." + kind, { role: "alert", onclick: () => shown.remove() }, text);
   document.body.append(shown);
-  setTimeout(() => shown.remove(), kind === "problem" ? 10000 : 2000);
+  setTimeout(() => shown.remove(), kind === "problem" ? 10000 : 2000 + 40 * text.length);
 }
 
 export async function copy(text) {

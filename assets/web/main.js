@@ -20,6 +20,7 @@ import { settingsView } from "./views/settings.js";
 const VIEWS = {
   question: questionView,
   project: (path, ...rest) => projectView(decodeURIComponent(path), ...rest),
+  conversation: (id, ...rest) => projectView("conversation//" + id, ...rest),
   history: historyView,
   log: logView,
   settings: settingsView,
@@ -30,10 +31,11 @@ const page = { moveOn, reload: () => show(shownHash) };
 let snapshot, newcomer, view, life, shownHash, isLoading, gate, signInProblem;
 let isStart = true; // the person has not yet chosen what to look at
 
-const waitingIn = (state) => state?.rows.filter((row) => row.group === "waiting") ?? [];
+const waitingIn = (state) => state?.rows.filter((row) => row.arrival) ?? [];
 
 async function show(hash) {
   life?.abort();
+  CSS.highlights?.clear();
   const { signal } = (life = new AbortController());
   const [, name, argument] = hash.match(/^#?(\w*)\??(.*)/);
   [shownHash, isLoading, main.inert] = [hash, true, true];
@@ -47,9 +49,9 @@ async function show(hash) {
   [view, isLoading, main.inert] = [next, false, false];
   view.setPreferences?.(snapshot.preferences);
   fill(main, view.elements);
-  side.draw(snapshot, view.target);
+  side.draw(snapshot, view);
   view.focus?.();
-  if (isStart && view.isSpent?.(true)) newcomer = waitingIn(snapshot)[0];
+  if (isStart && view.isSpent?.(true, waitingIn(snapshot)[0])) newcomer = waitingIn(snapshot)[0];
   if (giveWay() || view.refresh === page.reload) return;
   await painted();
   if (!signal.aborted) refresh(); // a snapshot may have come while it loaded
@@ -69,7 +71,7 @@ function moveOn() {
 /** To the question that has just come, if the person has no more use for this view. */
 function giveWay() {
   const isWanted = waitingIn(snapshot).some((row) => row.target === newcomer?.target && row.target !== view.target);
-  if (isLoading || !isWanted || !view.isSpent?.(isStart)) return false;
+  if (isLoading || !isWanted || !view.isSpent?.(isStart, newcomer)) return false;
   go(linkTo(newcomer));
   newcomer = null;
   return true;
@@ -92,7 +94,7 @@ function onSnapshot(next) {
   snapshot = next;
   newcomer = arrived[0] ?? newcomer;
   applyPreferences(next.preferences);
-  side.draw(next, view?.target);
+  side.draw(next, view);
   catchUp(next.rows);
   if (!before) show(location.hash);
   else if (!isLoading) {
@@ -139,7 +141,7 @@ addEventListener("hashchange", async () => {
 addEventListener("keydown", (event) => {
   // The window's Ctrl+Tab belongs to the browser.
   const step = event.altKey && { PageDown: 1, PageUp: -1 }[event.key];
-  const links = step ? snapshot.rows.filter((row) => row.asked_at && row.group !== "finished").map(linkTo) : [];
+  const links = step ? snapshot.rows.filter((row) => row.asked_at && row.group === "waiting").map(linkTo) : [];
   if (!links.length) return;
   event.preventDefault();
   location.hash = links.at((links.indexOf(shownHash) + step) % links.length);

@@ -1,10 +1,14 @@
-// The list of questions and projects, and the state of the connection.
+// The list of conversations, and the state of the connection.
 import { call } from "./api.js";
-import { button, el, facts } from "./dom.js";
+import { button, el } from "./dom.js";
 import { _ } from "./i18n.js";
 
-export const linkTo = ({ target }) =>
-  typeof target === "number" ? "#question?" + target : "#project?" + encodeURIComponent(target);
+export const linkTo = ({ target, conversation }) =>
+  typeof target === "number"
+    ? "#question?" + target
+    : conversation
+      ? "#conversation?" + conversation
+      : "#project?" + encodeURIComponent(target);
 
 export function sidebar() {
   const list = el("nav");
@@ -16,24 +20,35 @@ export function sidebar() {
     el("a.quiet", { href: "#log" }, _("Log")),
     status,
   );
-  const clear = button("quiet", _("Clear"), () => call("DELETE", "finished"));
+  const clear = button("quiet", _("Archive ended"), () => call("DELETE", "finished"));
   // Elements are kept and changed in place: one that was replaced between press and release would lose its click.
   let kept = new Map();
 
-  function draw({ groups, rows }, current) {
+  let showsEnded = false,
+    drawn;
+  const unfold = () => ((showsEnded = !showsEnded), draw(...drawn));
+
+  function draw({ groups, rows }, view) {
+    drawn = [{ groups, rows }, view];
+    const current =
+      rows.find((row) => row.target === view?.target) ??
+      rows.find((row) => row.conversation && row.conversation === view?.conversation);
     const before = kept;
     kept = new Map();
     const keep = (key, make) => kept.set(key, before.get(key) ?? make()).get(key);
+    clear.hidden = !showsEnded;
     for (const [group, title] of Object.entries(groups)) {
       const members = rows.filter((row) => row.group === group);
       if (!members.length) continue;
-      const heading = keep(group, () => el("h2", el("span"), group === "finished" && clear));
-      write(heading.firstChild, facts(title, group === "waiting" && members.length));
-      for (const row of members)
+      const isEnded = group === "ended";
+      const heading = keep(group, () => el("h2", isEnded ? [button("quiet.fold", "", unfold), clear] : el("span")));
+      write(heading.firstChild, title);
+      if (isEnded) heading.firstChild.ariaExpanded = showsEnded;
+      for (const row of members.filter((row) => !isEnded || showsEnded || row === current))
         update(
           keep(linkTo(row), () => entry(row)),
           row,
-          row.target === current,
+          row === current,
         );
     }
     for (const [key, element] of before) if (!kept.has(key)) element.remove();
@@ -54,19 +69,24 @@ function entry(row) {
   return el(
     "a.row",
     { href: linkTo(row) },
-    el(".top", el("i"), el("b"), el("span.facts"), el("span.unread")),
-    el(".line"),
+    el(".top", el("i"), el("b"), el("span.facts")),
+    el(".line.where", el("span"), el("span")),
+    el(".top.asks", el(".line"), el("span.unread")),
   );
 }
 
 function update(element, row, isCurrent) {
-  const [dot, name, details, unread] = element.firstChild.children;
+  const [[dot, title, age], [place, who], [line, unread]] = [...element.children].map((part) => part.children);
   element.ariaCurrent = isCurrent;
-  dot.className = "dot " + row.group;
-  write(name, row.name);
-  write(details, facts(row.who, row.age));
+  element.dataset.group = row.group;
+  dot.className = "dot " + row.dot;
+  const client = row.who && " · " + row.who;
+  write(title, row.title);
+  write(age, row.age);
+  write(place, row.facts.slice(0, row.facts.length - client.length));
+  write(who, client);
+  write(line, row.line);
   write(unread, row.unread ? String(row.unread) : "");
-  write(element.lastChild, row.line);
 }
 
 function write(element, text) {

@@ -46,6 +46,16 @@ class Box:
     label: str
 
 
+@dataclass
+class Bubble:
+    """The shape behind a reply in the thread; `first` and `last` are block numbers."""
+
+    first: int
+    last: int
+    left: float
+    fill: str
+
+
 @dataclass(slots=True)
 class Decor:
     box: Box | None = None
@@ -56,6 +66,7 @@ class Decor:
     rule: bool = False
     path: str = ""  # with `line`: where in a file the block is from
     line: int = 0
+    bubble: Bubble | None = None
 
 
 class DocumentBuilder:

@@ -41,6 +41,15 @@ def paint(
     for _box, frame in frames.values():
         rounded(painter, frame, 6, "surface", "border")
 
+    for bubble in {decor.bubble.first: decor.bubble for _number, _rect, decor in visible if decor.bubble}.values():
+        upper, lower = (
+            layout.blockBoundingRect(builder.document.findBlockByNumber(each)) for each in (bubble.first, bubble.last)
+        )
+        shape = QRectF(
+            LEFT + bubble.left, upper.top() - pad, right - LEFT - bubble.left, lower.bottom() - upper.top() + 2 * pad
+        )
+        rounded(painter, shape, 9, bubble.fill)
+
     buttons = []
     for number, rect, decor in visible:
         _paint_bars(painter, builder, number, rect, decor)
@@ -51,7 +60,8 @@ def paint(
             )
         elif decor.rule:
             painter.fillRect(
-                QRectF(LEFT + decor.left, round(rect.center().y()), right - LEFT, 1), theme.colour("border")
+                QRectF(LEFT + decor.left, round(rect.center().y()), right - LEFT - decor.left, 1),
+                theme.colour("border"),
             )
         elif decor.box and number == decor.box.first:
             frame = frames[number][1]

@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from markdown_it.token import Token
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QResizeEvent
 
 from content import markdown
 from content.files import Shown
+from feedback_ui.document import decorations
 from feedback_ui.document.builder import DocumentBuilder, Style
 from feedback_ui.document.replies import write_outcome
+from feedback_ui.document.thread import write_thread
 from feedback_ui.document.view import DocumentView
 from feedback_ui.document.writing import Place, Steps, write_code, write_markdown, write_plain
 from feedback_ui.tasks import in_background
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import Menu
-from inbox import files
+from inbox import files, wording
 from inbox.models import Comment, Exchange, Reply
+from inbox.threads import Thread
 from settings.i18n import _, ngettext
 
 # A longer message is parsed on a thread, while its beginning is shown.
@@ -31,7 +34,10 @@ class MessageView(DocumentView):
         super().__init__(_("The agent's message"))
         self.exchange: Exchange | None = None
         self.shows_source = False
-        self._preface = ""
+        self.thread_shown: Thread | None = None
+        self._thread_width = 0
+        self._resized = QTimer(self, singleShot=True, interval=80)
+        self._resized.timeout.connect(self._fit_bubbles)
         self._tokens: list[Token] = []
         self._is_whole = True
         self._opened: dict[int, tuple[Shown, QImage | None]] = {}
@@ -43,9 +49,9 @@ class MessageView(DocumentView):
         self.verticalScrollBar().valueChanged.connect(self._comment.hide)
         self.followed.connect(lambda kind, target: self.toggle_file(int(target)) if kind == "file" else None)
 
-    def show_exchange(self, exchange: Exchange, preface: str = "") -> None:
-        """Show a question with what came of it. `preface` is a link to the earlier exchanges."""
-        before, self.exchange, self._preface = self.exchange, replace(exchange, draft=Reply()), preface
+    def show_exchange(self, exchange: Exchange, thread: Thread) -> None:
+        """Show a question with what came of it, under its thread."""
+        before, self.exchange, self.thread_shown = self.exchange, replace(exchange, draft=Reply()), thread
         is_same = before is not None and (before.question.id, before.request) == (
             exchange.question.id,
             exchange.request,
@@ -60,10 +66,10 @@ class MessageView(DocumentView):
             self._tokens = markdown.parse(text)
         self.display(self._write_all, keep_scroll=is_same)
 
-    def forget(self) -> None:
-        """Frees a large message, and leaves the next one less to do."""
+    def forget(self, remark: str = "") -> None:
+        """Show only a remark, or nothing. That frees a large message, and leaves the next one less to do."""
         self.exchange, self._tokens, self._opened = None, [], {}
-        self.display(self._write_all)
+        self.display(lambda builder: write_plain(builder, remark, _MUTED))
 
     def toggle_source(self) -> None:
         self.shows_source = not self.shows_source
@@ -120,6 +126,16 @@ class MessageView(DocumentView):
         super().keyReleaseEvent(event)
         self._offer_comment()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resized.start()
+
+    def _fit_bubbles(self) -> None:
+        """Write the thread again at a new width: its bubbles keep to the right edge."""
+        width = self.viewport().width() - decorations.LEFT - decorations.RIGHT
+        if self.exchange and self.thread_shown and self.thread_shown.turns and width != self._thread_width:
+            self.rewrite()
+
     def _offer_comment(self) -> None:
         if self.textCursor().hasSelection():
             self._comment.adjustSize()
@@ -150,10 +166,10 @@ class MessageView(DocumentView):
         if self.exchange is None:
             return
         request = self.exchange.request
-        if self._preface:
-            builder.block()
-            builder.text(f"▸ {self._preface}", _MUTED.style, ("history", ""))
-            builder.gap(0.8)
+        if self.thread_shown:
+            self._thread_width = self.viewport().width() - decorations.LEFT - decorations.RIGHT
+            when = wording.clock(self.exchange.question.asked_at)
+            yield from write_thread(builder, self.thread_shown, self._thread_width, when)
         if self.shows_source:
             yield from write_plain(builder, request.message, Place(style=Style(step=-2, mono=True)))
         else:
@@ -197,6 +213,9 @@ class MessageView(DocumentView):
                 builder.image(image, 1 / self.devicePixelRatioF(), ("image", str(shown.picture)))
                 builder.gap(0.6)
         yield from write_outcome(builder, self.exchange)
+        if self.thread_shown and self.thread_shown.later:
+            builder.block()
+            builder.text(f"▸ {self.thread_shown.later}", _MUTED.style, ("later", ""))
 
     def _rewrite_files(self, start: int) -> None:
         """What is above stays as it is, and so does the scroll position."""

@@ -1,5 +1,7 @@
 """Writes what the person, or a machine, replied."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QImageReader
 
 from content.picture import Picture
@@ -18,7 +20,12 @@ def write_outcome(builder: DocumentBuilder, exchange: Exchange, longest: int | N
     for note in exchange.notes:
         heading = _("Note from {who}").format(who=wording.author(note.by))
         yield from _write_reply(
-            builder, heading, "accent" if note.by_person else "warning", Request(""), note.reply, longest
+            builder,
+            heading,
+            "accent" if note.by_person else "warning",
+            Request(""),
+            replace(note.reply, text="\n\n".join(filter(None, (note.choices, note.reply.text)))),
+            longest,
         )
     if exchange.reply is not None:
         verbs = {"done": _("Turn ended by {who}"), "dismissed": _("Dismissed by {who}")}

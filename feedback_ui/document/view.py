@@ -66,7 +66,7 @@ class DocumentView(QTextBrowser):
         self.builder = DocumentBuilder(self.document(), 0)
         self._script: Script = lambda builder: iter(())
         self._steps: Steps | None = None
-        self._scroll_to = 0
+        self._scroll_to, self._seeks_hit = 0, False
         self._copy_buttons: list[tuple[QRectF, Box]] = []
         self._copied: Box | None = None
         self._marks: dict[str, tuple[list[str], list[QTextEdit.ExtraSelection]]] = {}
@@ -114,6 +114,12 @@ class DocumentView(QTextBrowser):
         if texts != self._marks.get(colour, ([], []))[0]:
             self._marks[colour] = texts, []
             self._apply_marks()
+
+    def find_when_written(self, words: list[str]) -> None:
+        """Highlight these words, and bring the first hit into view once it has been written."""
+        self._seeks_hit = bool(words)
+        self.mark("found", words)
+        self._after_writing()
 
     def copy_box(self, box: Box) -> None:
         QApplication.clipboard().setText(box.source)
@@ -179,6 +185,9 @@ class DocumentView(QTextBrowser):
             self._writer.stop()
             if any(texts for texts, _found in self._marks.values()):
                 self._apply_marks()
+            if self._seeks_hit and (hits := self._marks["found"][1]):
+                self._seeks_hit, first = False, min((hit.cursor for hit in hits), key=QTextCursor.position)
+                bar.setValue(bar.value() + self.cursorRect(first).top() - self.viewport().height() // 3)
 
     def _apply_marks(self) -> None:
         for colour, (texts, found) in self._marks.items():

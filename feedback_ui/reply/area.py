@@ -23,10 +23,11 @@ from feedback_ui.widgets.banner import Banner
 from feedback_ui.widgets.button import native_keys
 from feedback_ui.widgets.layout import Rows, column
 from feedback_ui.widgets.text import is_composing
-from inbox import actions, quick_replies, results, views
+from inbox import actions, notes, quick_replies, results, views
 from inbox.actions import Action
 from inbox.models import Question, Reply, Request, Target
 from inbox.store import Store
+from inbox.views import Item
 from settings.errors import HandraiseError
 from settings.i18n import _
 from settings.schema import QuickReply
@@ -36,6 +37,7 @@ GUARD_SECONDS = 0.3  # a key or click that comes sooner was meant for something 
 
 class ReplyArea(QWidget):
     sent = Signal(object)  # the target
+    told = Signal(str)  # what came of an action
     edited = Signal()
     reshaped = Signal()
 
@@ -43,14 +45,13 @@ class ReplyArea(QWidget):
         super().__init__()
         self._store = store
         self.target: Target | None = None
-        self.question: Question | None = None
         self._request = Request("")
         self._images: tuple[Picture, ...] = ()
         self._is_restoring = False
         self._armed_at = 0.0
         self._when_prepared: Action | None = None
         self._base = Reply()  # the words on show, as the saver last heard of them
-        self.item = views.item(store, "", None)
+        self.item = Item()
         self.saver = DraftSaver(store, self)
         self.attachments = Attachments(self.saver)
         self.queue, self.choices, self.composer, self.quick_replies = (
@@ -59,9 +60,9 @@ class ReplyArea(QWidget):
             Composer(store),
             QuickReplies(store),
         )
-        self.status, self.size_note, self.problem = Banner(), Banner(), Banner()
+        self.status, self.size_note, self.problem, self.offer = Banner(), Banner(), Banner(), Banner()
         self.supervision, self._notices = SupervisionBar(store), Rows()
-        for banner in (self.problem, self.size_note, self.status):
+        for banner in (self.problem, self.size_note, self.offer, self.status):
             self._notices.rows.addWidget(banner)
         self.reshaped.connect(self._notices.settle)
         self.supervision.reshaped.connect(self.reshaped)
@@ -89,6 +90,10 @@ class ReplyArea(QWidget):
         self.saver.failed.connect(self.complain)
         self.saver.recovered.connect(lambda: self.complain(""))
 
+    @property
+    def question(self) -> Question | None:
+        return self.item.question
+
     def reply(self) -> Reply:
         return replace(self._words(), images=self._images)
 
@@ -109,16 +114,16 @@ class ReplyArea(QWidget):
     def guard(self) -> None:
         self._armed_at = time.monotonic() + GUARD_SECONDS
 
-    def present(self, target: Target | None, project: str, question: Question | None, request: Request) -> None:
-        self.target, self.question, self._when_prepared = target, question, None
-        self.composer.project = project
-        self.show_choices(question, request)
+    def present(self, target: Target | None, item: Item, request: Request) -> None:
+        self.target, self._when_prepared, self.composer.project = target, None, item.project
+        self.item = item
+        self.show_choices(item.question, request)
         self.composer.box.moveCursor(QTextCursor.MoveOperation.End)
         self.composer.box.document().clearUndoRedoStacks()  # or Undo would bring in another question's words
         if not self.saver.unsaved:
             self.problem.say("")
         self.guard()
-        self._show_item(question)
+        self._show_item(item)
         if target is not None and self._images:
             self.attachments.draw_marks(target)
 
@@ -129,9 +134,9 @@ class ReplyArea(QWidget):
         self.choices.present(request if has_choices else None)
         self._restore(draft)
 
-    def refresh(self, question: Question | None) -> None:
+    def refresh(self, item: Item) -> None:
         """Follow what other processes did to the question, and to its draft."""
-        self._show_item(question)
+        self._show_item(item)
         if self.target is None or self.saver.unsaved or is_composing():
             return
         if (stored := self.saver.draft(self.target)) != self.reply():
@@ -147,8 +152,13 @@ class ReplyArea(QWidget):
             self._when_prepared = action
         elif (action == "end_turn" or not self.reply().is_empty) and self.saver.flush():
             with self.reporting():
-                actions.take(self._store, target, action, "window", self.reply())
-                self._after_sending(target)
+                self._after_sending(target, actions.take(self._store, target, action, "window", self.reply()))
+
+    def send_offered(self) -> None:
+        if self.question and self.item.offer and self.is_armed:
+            with self.reporting():
+                self.told.emit(actions.send_offered(self._store, self.question.id, self.item.offer.note))
+                self.guard()  # another may be on offer next
 
     def dismiss(self) -> bool:
         if self.target is not None and "dismiss" in self.item.actions and self.is_armed and self.saver.flush():
@@ -190,14 +200,16 @@ class ReplyArea(QWidget):
         except HandraiseError as error:
             self.complain(str(error))
 
-    def _after_sending(self, target: Target) -> None:
+    def _after_sending(self, target: Target, outcome: str) -> None:
+        self.told.emit(outcome)
         self._restore(self.saver.draft(target))
         self.problem.say("")
         self.sent.emit(target)
 
-    def _show_item(self, question: Question | None) -> None:
-        before, project = self.status.text, self.composer.project
-        self.question, self.item = question, (item := views.item(self._store, project, question))
+    def _show_item(self, item: Item) -> None:
+        before, self.item = (self.status.text, self.offer.text), item
+        choices = {f"{_('Send it')}  {native_keys('Alt+0')}": self.send_offered, _("Drop it"): self._drop_offered}
+        self.offer.say(item.offer.text if item.offer else "", "text", choices)
         self.composer.send.relabel(item.actions[item.send], native_keys("Ctrl+Enter"))
         self.composer.done.setVisible("end_turn" in item.actions)
         self.composer.box.setPlaceholderText(item.placeholder)
@@ -206,9 +218,9 @@ class ReplyArea(QWidget):
         }
         self.status.say(item.status_text, item.tone, remedies)
         self.quick_replies.refresh()
-        self.supervision.present(project, question)
-        queue_changed = self.queue.present(project, with_sent=question is None)
-        if queue_changed or before != item.status_text:
+        self.supervision.present(item.project, item.question)
+        queue_changed = self.queue.present(views.queue(self._store, item), item.conversation)
+        if queue_changed or before != (self.status.text, self.offer.text):
             self.reshaped.emit()
 
     def _take(self, action: Action) -> None:
@@ -216,7 +228,11 @@ class ReplyArea(QWidget):
             self.dismiss()
         elif self.target is not None:
             with self.reporting():
-                actions.take(self._store, self.target, action, "window")
+                self.told.emit(actions.take(self._store, self.target, action, "window"))
+
+    def _drop_offered(self) -> None:
+        if self.item.offer:
+            notes.remove(self._store, self.item.offer.note)
 
     def _words(self) -> Reply:
         return Reply(self.composer.box.text(), *self.choices.read(), self.composer.comments.read())
@@ -285,8 +301,10 @@ class ReplyArea(QWidget):
             return
         with self.reporting():
             is_settled = quick.send and not (self.attachments.is_busy(target) or is_composing()) and self.saver.flush()
-            if is_settled and actions.send_quick_reply(self._store, target, self.item.send, quick.text, "window"):
-                self._after_sending(target)
+            if is_settled and (
+                outcome := actions.send_quick_reply(self._store, target, self.item.send, quick.text, "window")
+            ):
+                self._after_sending(target, outcome)
             else:
                 self.composer.box.add_line(quick.text)
             quick_replies.count_use(self._store, quick.text)

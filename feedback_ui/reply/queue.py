@@ -1,4 +1,4 @@
-"""A project's queued notes."""
+"""The queued notes of a conversation or a project, each with what will happen to it."""
 
 import functools
 
@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 from feedback_ui import placement
 from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import Menu, Rows, column, panel, row, shortcut
-from feedback_ui.widgets.text import OneLine, TextField
-from inbox import notes
-from inbox.models import Agent, Note
+from feedback_ui.widgets.text import Label, OneLine, TextField
+from inbox import notes, wording
+from inbox.models import Note
 from inbox.store import Store
+from inbox.views import Queue
 from settings.errors import HandraiseError
 from settings.i18n import _, ngettext
 
@@ -22,54 +23,53 @@ class NoteQueue(Rows):
     def __init__(self, store: Store) -> None:
         super().__init__(spacing=0, tallest=200)
         self._store = store
-        self._shown: tuple[list[Note], list[Note], list[Agent]] = [], [], []
+        self._shown, self._conversation = Queue([], [], []), ""
 
-    def present(self, project: str, *, with_sent: bool) -> bool:
+    def present(self, queue: Queue, conversation: str) -> bool:
         """Show the notes, and return whether anything changed."""
-        queued = notes.queued(self._store, project)
-        sent = self._store.notes.sent(project) if with_sent else []
-        state = queued, sent, self._store.agents.connected(project) if queued else []
-        if state == self._shown:
+        if (queue, conversation) == (self._shown, self._conversation):
             return False
-        self._shown = state
+        self._shown, self._conversation, count = queue, conversation, len(queue.queued)
         self.clear()
-        if queued or sent:
-            count = ngettext("{count} note queued", "{count} notes queued", len(queued)).format(count=len(queued))
-            title = OneLine(count, "muted", -1)
+        if queue.queued or queue.sent:
+            text = ngettext("{count} note queued", "{count} notes queued", count).format(count=count)
+            title = OneLine(text if count else _("No note is queued"), "muted", -1)
             more = Button("", icon="more", name=_("More about notes"))
-            more.clicked.connect(lambda: self._show_menu(more, project))
+            more.clicked.connect(lambda: self._show_menu(more))
             self.add(panel(row(title, more, stretch=title)))
-        for note in queued:
+        for note in queue.queued:
             self.add(self._row(note))
         self.settle()
         return True
 
     def _row(self, note: Note) -> QWidget:
-        words, present = OneLine(_summary(note)), self._shown[2]
+        words, present = OneLine(_summary(note)), self._shown.recipients
         buttons = [
             Button("", functools.partial(self._edit, note), icon="edit", name=_("Edit")),
             Button("", lambda: notes.pin_to_top(self._store, note.id), icon="top", name=_("Move to the top")),
             Button("", lambda: notes.remove(self._store, note.id), icon="close", name=_("Remove")),
         ]
-        if note.held or len(present) > 1:
-            named = next((agent.label for agent in present if agent.id == note.recipient), "")
-            choose = Button(_("Confirm who gets it") if note.held else named, kind="chip", icon="send")
+        named = next(
+            (each.label for each in present if each.id == note.recipient and each.id != self._conversation), ""
+        )
+        if note.fate != "first to come" and (note.fate != "next call" or len(present) > 1 or named):
+            choose = Button(_("Confirm who gets it") if note.held else named or _("Send to…"), kind="chip", icon="send")
             choose.clicked.connect(lambda: self._choose_recipient(choose, note))
             buttons.insert(0, choose)
-        return panel(row(words, *buttons, spacing=2, stretch=words))
+        fate = Label(wording.fate(note), "warning" if note.held else "muted", -2)
+        return panel(column(row(words, *buttons, spacing=2, stretch=words), fate, spacing=0, margins=(0, 0, 0, 4)))
 
     def _choose_recipient(self, button: Button, note: Note) -> None:
         menu = Menu(self)
-        options: dict[str | None, str] = {agent.id: agent.label for agent in self._shown[2]}
-        for agent, label in (options or {None: _("The project's next agent")}).items():
-            menu.add(label, functools.partial(notes.confirm, self._store, note.id, agent))
+        options: dict[str | None, str] = {each.id: f"{each.label}: {each.title}" for each in self._shown.recipients}
+        for conversation, label in (options or {None: _("The project's next agent")}).items():
+            menu.add(label, functools.partial(notes.confirm, self._store, note.id, conversation))
         menu.drop_from(button)
 
-    def _show_menu(self, button: Button, project: str) -> None:
-        menu = Menu(self)
-        queued, sent, _present = self._shown
-        menu.add(_("Empty the queue"), lambda: notes.empty(self._store, project)).setEnabled(bool(queued))
-        for note in sent:
+    def _show_menu(self, button: Button) -> None:
+        menu, queued = Menu(self), self._shown.queued
+        menu.add(_("Empty the queue"), lambda: notes.empty(self._store, queued)).setEnabled(bool(queued))
+        for note in self._shown.sent:
             label = _("Send again: {note}").format(note=_summary(note))
             menu.add(label, functools.partial(notes.send_again, self._store, note.id))
         menu.drop_from(button)
@@ -97,4 +97,6 @@ class NoteQueue(Rows):
 def _summary(note: Note) -> str:
     reply, count = note.reply, len(note.reply.images)
     pictures = ngettext("{count} image", "{count} images", count).format(count=count) if count else ""
-    return "  ·  ".join(filter(None, (pictures, reply.text[:400], *(comment.text for comment in reply.comments))))
+    return "  ·  ".join(
+        filter(None, (pictures, note.choices, reply.text[:400], *(comment.text for comment in reply.comments)))
+    )

@@ -1,6 +1,6 @@
 """A sentence in a frame, with buttons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPaintEvent
@@ -28,7 +28,9 @@ class Banner(QWidget):
     def text(self) -> str:
         return self._label.text()
 
-    def say(self, text: str, colour: str = "warning", actions: dict[str, Callable[[], object]] | None = None) -> None:
+    def say(
+        self, text: str, colour: str = "warning", actions: Mapping[str, Callable[[], object]] | None = None
+    ) -> None:
         """Show a sentence with its buttons, or hide if there is none."""
         if text == self.text and list(actions or ()) == [button.label for button in self._buttons]:
             return

@@ -13,11 +13,12 @@ from inbox.store.database import Database
 from settings.errors import StoreError
 
 if TYPE_CHECKING:
-    from inbox.store.agents import Agents
     from inbox.store.check_runs import CheckRuns
+    from inbox.store.conversations import Conversations
     from inbox.store.drafts import Drafts
     from inbox.store.history import History
     from inbox.store.notes import Notes
+    from inbox.store.parts import Parts
     from inbox.store.processes import Processes
     from inbox.store.questions import Questions
     from inbox.store.rounds import Rounds
@@ -49,10 +50,10 @@ class Store:
             self.db.run("REPLACE INTO memory VALUES (?, ?)", [key, json.dumps(value)])
 
     @cached_property
-    def agents(self) -> Agents:
-        from inbox.store.agents import Agents
+    def conversations(self) -> Conversations:
+        from inbox.store.conversations import Conversations
 
-        return Agents(self.db)
+        return Conversations(self.db)
 
     @cached_property
     def check_runs(self) -> CheckRuns:
@@ -77,6 +78,12 @@ class Store:
         from inbox.store.notes import Notes
 
         return Notes(self.db)
+
+    @cached_property
+    def parts(self) -> Parts:
+        from inbox.store.parts import Parts
+
+        return Parts(self.db)
 
     @cached_property
     def processes(self) -> Processes:

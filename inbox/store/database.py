@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from settings import paths
 from settings.errors import StoreError
@@ -15,6 +15,7 @@ OLDEST_SQLITE = (3, 35)  # for RETURNING
 APPLICATION_ID = 0x48526973
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 Parameters = Sequence[Any] | Mapping[str, Any]
+Record = TypeVar("Record")
 
 
 class Database:
@@ -93,7 +94,7 @@ class Database:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         return self.run(sql, list(columns.values())).lastrowid or 0
 
-    def update(self, table: str, row_id: int, /, **columns: Any) -> None:
+    def update(self, table: str, row_id: int | str, /, **columns: Any) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self.run(f"UPDATE {table} SET {assignments} WHERE id = ?", [*columns.values(), row_id])
 
@@ -204,3 +205,8 @@ def _migration_lock() -> contextlib.AbstractContextManager[object]:
     import filelock
 
     return filelock.FileLock(paths.data_dir("locks") / "migration.lock", timeout=60)
+
+
+def record(kind: type[Record], columns: dict[str, Any]) -> Record:
+    """Build a dataclass from a row. A newer version may have added columns, which are left out."""
+    return kind(**{name: value for name, value in columns.items() if name in kind.__annotations__})

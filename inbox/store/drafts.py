@@ -2,7 +2,7 @@
 
 import time
 
-from inbox.models import Reply, Target
+from inbox.models import Reply, Target, conversation_in
 from inbox.store.database import Table
 
 _SAVES_KEPT_SECONDS = 30 * 24 * 3600
@@ -19,6 +19,13 @@ class Drafts(Table):
         else:
             self._db.run("REPLACE INTO drafts VALUES (?, ?)", [_key(target), draft.dump()])
 
+    def projects(self) -> list[str]:
+        """The projects for which a note is being written."""
+        return [row[0] for row in self._db.rows("SELECT substr(target, 9) FROM drafts WHERE target GLOB 'project:*'")]
+
+    def has(self, target: Target) -> bool:
+        return self._db.row("SELECT 1 FROM drafts WHERE target = ?", [_key(target)]) is not None
+
     def last_save(self, writer: str) -> tuple[int, Reply] | None:
         """The number and the content of the last save that was applied for this writer."""
         row = self._db.row("SELECT sequence, reply FROM draft_saves WHERE writer = ?", [writer])
@@ -34,4 +41,4 @@ class Drafts(Table):
 
 
 def _key(target: Target) -> str:
-    return str(target) if isinstance(target, int) else f"project:{target}"
+    return f"project:{target}" if isinstance(target, str) and not conversation_in(target) else str(target)

@@ -1,8 +1,9 @@
 """Past exchanges: reading, searching and deleting them."""
 
+import itertools
+import json
 import re
 import sqlite3
-import time
 from collections.abc import Collection, Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -12,12 +13,13 @@ from inbox.store import questions
 from inbox.store.database import Table
 from inbox.store.drafts import Drafts
 from inbox.store.notes import Notes
+from runtime import clock
 
 # These scripts put no spaces between words. Each character is indexed as a word, and a word is searched as a phrase.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff])")
 _INDEXED_AT_ONCE = 200
 _SELECT = f"SELECT {questions.COLUMNS}, questions.reply, details, message"
-_WITH_REQUESTS = "CROSS JOIN requests ON requests.id = questions.id"
+_BATCH = 32  # a message can be megabytes
 
 
 class History(Table):
@@ -40,15 +42,28 @@ class History(Table):
             for index, marks in enumerate(dict.fromkeys(re.findall(r"[^\w\s]+", words))):
                 where += f" AND instr(search.words, :marks{index})"
                 values[f"marks{index}"] = marks
-        order = "ASC" if oldest_first else "DESC"
         wanted = words.casefold().split()
-        for row in self._db.each(
-            f"{_SELECT} FROM {source} {_WITH_REQUESTS} WHERE {where} ORDER BY {key} {order}", values
-        ):
+        for row in self._rows(self._ids(source, key, where, values, oldest_first)):
             exchange = self._from_row(row)
             text = exchange.words.casefold() if wanted else ""
             if all(word in text for word in wanted):
                 yield exchange
+
+    def _ids(self, source: str, key: str, where: str, values: dict[str, Any], oldest_first: bool) -> Iterator[int]:
+        """Find ids in growing batches. A read that stayed open would keep deleted words in the write-ahead log."""
+        order, beyond, last, size = ("ASC", ">", 0, _BATCH) if oldest_first else ("DESC", "<", 2**62, _BATCH)
+        sql = f"SELECT {key} FROM {source} WHERE {where} AND {key} {beyond} :last ORDER BY {key} {order} LIMIT :size"
+        while rows := self._db.rows(sql, values | {"last": last, "size": size}):
+            yield from (row[0] for row in rows)
+            if len(rows) < size:
+                return
+            last, size = rows[-1][0], size * 4
+
+    def _rows(self, ids: Iterator[int]) -> Iterator[sqlite3.Row]:
+        sql = f"""{_SELECT} FROM json_each(:ids) AS chosen CROSS JOIN questions ON questions.id = chosen.value
+                  CROSS JOIN requests ON requests.id = questions.id ORDER BY chosen.key"""
+        while batch := list(itertools.islice(ids, _BATCH)):
+            yield from self._db.rows(sql, {"ids": json.dumps(batch), "now": clock.now()})
 
     def count(self, scope: Scope, at_most: int = -1) -> int:
         where, values = conditions(scope)
@@ -77,17 +92,24 @@ class History(Table):
         """Delete exchanges with their drafts, sent notes and search entries. Returns how many."""
         where, values = conditions(scope)
         doomed = f"SELECT id FROM questions WHERE {where} AND id NOT IN ({', '.join(map(str, kept))})"
-        # A note that a hook delivered belongs to no exchange, so it goes by its own project and time.
-        loose = "SELECT id, project, sent_at AS asked_at FROM notes WHERE state = 'sent' AND carrier IS NULL"
+        owners = [
+            row[0] for row in self._db.rows(f"SELECT DISTINCT agent FROM questions WHERE id IN ({doomed})", values)
+        ]
         for sql in (
             f"DELETE FROM search WHERE rowid IN ({doomed})",
             f"DELETE FROM drafts WHERE target IN (SELECT CAST(id AS TEXT) FROM ({doomed}))",
             "DELETE FROM draft_saves WHERE target NOT IN (SELECT target FROM drafts)",
+            f"UPDATE questions SET indexed = 0 WHERE id IN (SELECT carrier FROM notes WHERE answers IN ({doomed}))",
             f"DELETE FROM notes WHERE state = 'sent' AND (carrier IN ({doomed}) OR answers IN ({doomed}))",
-            f"DELETE FROM notes WHERE id IN (SELECT id FROM ({loose}) AS questions WHERE {where})",
         ):
             self._db.run(sql, values)
         deleted = self._db.run(f"DELETE FROM questions WHERE id IN ({doomed})", values).rowcount
+        self.update_index()
+        # The titles that came from the person's prompts go with a conversation's last exchange.
+        emptied = """SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM questions WHERE agent = value)"""
+        turns = f"SELECT client || '/' || chat || '/' FROM conversations WHERE id IN ({emptied})"
+        self._db.run(f"UPDATE turns SET prompt = '' WHERE conversation IN ({turns})", [json.dumps(owners)])
+        self._db.run(f"UPDATE conversations SET prompt = '' WHERE id IN ({emptied})", [json.dumps(owners)])
         self._db.run("DELETE FROM projects WHERE NOT EXISTS (SELECT 1 FROM questions WHERE project = path)")
         if deleted:  # the index only marks deleted words until it is merged
             self._db.run("INSERT INTO search (search) VALUES ('optimize')")
@@ -112,7 +134,7 @@ class History(Table):
 
 def conditions(scope: Scope) -> tuple[str, dict[str, Any]]:
     """A scope as a WHERE clause, with its values."""
-    found, values = ["1"], dict[str, Any](now=time.time())
+    found, values = ["1"], dict[str, Any]()
     if scope.projects is not None:
         values |= {f"project{index}": path for index, path in enumerate(scope.projects)}
         found.append(f"project IN ({', '.join(f':project{index}' for index in range(len(scope.projects)))})")
@@ -120,6 +142,9 @@ def conditions(scope: Scope) -> tuple[str, dict[str, Any]]:
         ("since", "asked_at >= :since", scope.first_day and _start_of(scope.first_day)),
         ("until", "asked_at < :until", scope.last_day and _start_of(scope.last_day + timedelta(days=1))),
         ("before", "questions.id < :before", scope.before),
+        ("after", "questions.id > :after", scope.after),
+        ("only", "questions.id = :only", scope.only),
+        ("conversation", "agent = :conversation", scope.conversation),
     ):
         if value is not None:
             found.append(condition)

@@ -1,24 +1,27 @@
 """Questions, their requests and their answers."""
 
 import sqlite3
-import time
 from typing import Any, Literal, NamedTuple
 
 from inbox.models import Question, Refused, Reply, Request, Status
 from inbox.store.database import Table
+from runtime import clock
 from settings.i18n import _
 
 State = Literal["open", "answered", "delivered", "closed"]
 
 # Whether an agent listens is worked out on each read, so that it is true after a crash or a sleep as well.
 COLUMNS = """
-    questions.id, questions.title, questions.project, questions.branch, questions.client, questions.agent,
-    questions.remote, questions.asked_at, for_person, notice, times_asked, repeat_of, perhaps_abandoned, seen,
-    touched_at, outcome, answered_by, questions.by_person, answered_at, delivered_at, questions.state,
+    questions.id, kind, questions.title, coalesce(asks, questions.title) AS asks, questions.project, questions.branch,
+    questions.client, questions.agent AS conversation, questions.remote, questions.asked_at, for_person, notice,
+    times_asked, repeat_of, perhaps_abandoned, seen, touched_at, outcome, answered_by, questions.by_person, answered_at,
+    delivered_at, questions.state, listen_until = -1 AS was_cancelled,
     listen_until > :now AND questions.process IN (SELECT id FROM processes) AS listening,
-    EXISTS (SELECT 1 FROM notes WHERE answers = questions.id AND notes.state != 'sent') AS queued
+    EXISTS (SELECT 1 FROM notes WHERE answers = questions.id AND notes.state != 'sent') AS queued,
+    EXISTS (SELECT 1 FROM parts WHERE question = questions.id AND holds_answer) AS may_have_arrived
 """
-_FLAGS = ("remote", "for_person", "perhaps_abandoned", "seen", "by_person")
+CANCELLED = -1  # as `listen_until`
+_FLAGS = ("remote", "for_person", "perhaps_abandoned", "seen", "by_person", "was_cancelled", "may_have_arrived")
 _STORED = [name for name in Question.__dataclass_fields__ if name != "status"]
 
 
@@ -31,8 +34,8 @@ class CallRecord(NamedTuple):
     process: str
     ticket: str  # the secret part of its resume tokens
     timeouts: int
-    listen_until: float
-    rest: str | None  # the parts of a long result that are still to go
+    tokens: int  # grows with each token and each resume
+    last_note: int  # the newest note when it was answered
 
 
 _CALL_COLUMNS = ", ".join(CallRecord._fields)
@@ -68,13 +71,29 @@ class Questions(Table):
         """All that are unfinished, and the finished ones that were not cleared; oldest first."""
         return self._select("listed")
 
-    def with_words(self, fingerprint: str) -> list[Question]:
-        """Those that asked these words and have not been handed over; oldest first."""
-        return self._select("fingerprint = :words AND state IN ('open', 'answered')", words=fingerprint)
+    def unfinished(self) -> list[Question]:
+        """Those that are open, or whose answer has not been handed over; oldest first."""
+        return self._select("listed AND state IN ('open', 'answered') AND outcome IS NOT 'dismissed'")
 
-    def last_with_words(self, fingerprint: str, before: int) -> Question | None:
-        newest = "id = (SELECT max(id) FROM questions WHERE fingerprint = :words AND id < :before)"
-        return next(iter(self._select(newest, words=fingerprint, before=before)), None)
+    def uncollected(self, client: str) -> list[Question]:
+        """The client's questions whose answer, by the person, has not been handed over; oldest first."""
+        return self._select(
+            "listed AND state = 'answered' AND outcome != 'dismissed' AND by_person AND client = :client", client=client
+        )
+
+    def in_conversation(self, conversation: str, before: int | None, limit: int) -> list[Question]:
+        """The last of a conversation's exchanges before that one; oldest first."""
+        newest = "id IN (SELECT id FROM questions WHERE agent = :id AND id < :before ORDER BY id DESC LIMIT :limit)"
+        return self._select(newest, id=conversation, before=before or 2**62, limit=limit)
+
+    def with_words(self, client: str, fingerprint: str) -> list[Question]:
+        """Those in which the client asked these words, and that have not been handed over; oldest first."""
+        same = "fingerprint = :words AND client = :client AND state IN ('open', 'answered')"
+        return self._select(same, words=fingerprint, client=client)
+
+    def last_with_words(self, client: str, fingerprint: str, before: int) -> Question | None:
+        newest = "id = (SELECT max(id) FROM questions WHERE fingerprint = :words AND client = :client AND id < :before)"
+        return next(iter(self._select(newest, words=fingerprint, client=client, before=before)), None)
 
     def last_id(self, project: str) -> int | None:
         last: int | None = self._db.value("SELECT max(id) FROM questions WHERE project = ?", [project])
@@ -99,10 +118,15 @@ class Questions(Table):
         sql = "UPDATE questions SET tokens = tokens + 1 WHERE id = ? RETURNING id || '-' || ticket || '-' || tokens"
         return str(self._db.value(sql, [question_id]))
 
-    def doubt_calls_of(self, agent: str) -> None:
-        """Mark the agent's waiting calls as perhaps abandoned."""
+    def doubt_calls_of(self, conversation: str) -> None:
+        """Mark the conversation's waiting calls as perhaps abandoned."""
         sql = "UPDATE questions SET perhaps_abandoned = 1 WHERE listed AND agent = ? AND call IS NOT NULL"
-        self._db.run(sql, [agent])
+        self._db.run(sql, [conversation])
+
+    def end_pauses_of(self, conversation: str) -> None:
+        """Stop counting on the conversation to resume the questions that are between two calls."""
+        sql = "UPDATE questions SET listen_until = 0 WHERE listed AND agent = ? AND call IS NULL AND listen_until > 0"
+        self._db.run(sql, [conversation])
 
     def unlist_finished(self, keep: int) -> None:
         """Take all finished questions but the newest off the list."""
@@ -115,7 +139,7 @@ class Questions(Table):
 
     def _select(self, where: str, **values: object) -> list[Question]:
         sql = f"SELECT {COLUMNS} FROM questions WHERE {where} ORDER BY id"
-        return [from_row(row) for row in self._db.rows(sql, {"now": time.time(), **values})]
+        return [from_row(row) for row in self._db.rows(sql, {"now": clock.now(), **values})]
 
 
 def from_row(row: sqlite3.Row) -> Question:

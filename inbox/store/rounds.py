@@ -4,6 +4,7 @@ import time
 from typing import Literal, NamedTuple
 
 from inbox.store.database import Table
+from runtime import clock
 
 Stage = Literal["", "countdown", "away", "reviewing"]
 _UNREAD = "FROM rounds CROSS JOIN questions ON id = question WHERE unread AND project = ?"
@@ -18,7 +19,7 @@ class Pending(NamedTuple):
 
 
 class Answered(NamedTuple):
-    agent: str
+    conversation: str
     by_person: bool
     answered_at: float
     verdict: str | None
@@ -54,7 +55,7 @@ class Rounds(Table):
         sql = """SELECT id, project, for_person, stage, due_at FROM questions CROSS JOIN rounds ON question = id
                  WHERE listed AND stage != '' AND state = 'open' AND touched_at IS NULL AND listen_until > ?
                  AND rounds.process = questions.process AND rounds.process IN (SELECT id FROM processes)"""
-        return [Pending(*row) for row in self._db.rows(sql, [time.time()])]
+        return [Pending(*row) for row in self._db.rows(sql, [clock.now()])]
 
     def answered(self, project: str, since: float, limit: int) -> list[Answered]:
         """The project's last answers, by anyone; newest first."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Any
 
 from inbox.models import Scope
 from inbox.store import Store
@@ -20,7 +21,7 @@ class Figure:
 
 
 def figures(store: Store, scope: Scope) -> list[Figure]:
-    where, values = conditions(scope)
+    where, values = _questions_in(scope)
     projects = store.db.rows(
         f"SELECT project, count(*) FROM questions WHERE {where} GROUP BY 1 ORDER BY 2 DESC", values
     )
@@ -47,19 +48,19 @@ def figures(store: Store, scope: Scope) -> list[Figure]:
 def _days(store: Store, scope: Scope) -> Iterator[Figure]:
     """Count the questions of each day through the index, which is faster than turning each time into a date."""
     while True:
-        where, values = conditions(scope)
+        where, values = _questions_in(scope)
         sql = f"SELECT min(asked_at) FROM questions INDEXED BY questions_by_time WHERE {where}"
         if (first := store.db.value(sql, values)) is None:
             return
         day = date.fromtimestamp(first)
-        where, values = conditions(replace(scope, first_day=day, last_day=day))
+        where, values = _questions_in(replace(scope, first_day=day, last_day=day))
         count = store.db.value(f"SELECT count(*) FROM questions INDEXED BY questions_by_time WHERE {where}", values)
         yield Figure("day", day.isoformat(), count)
         scope = replace(scope, first_day=day + timedelta(days=1))
 
 
 def _waits(store: Store, scope: Scope) -> Iterator[Figure]:
-    where, values = conditions(scope)
+    where, values = _questions_in(scope)
     source = f"""FROM questions INDEXED BY questions_by_wait
                  WHERE outcome != 'dismissed' AND by_person AND {where}"""
     if count := store.db.value(f"SELECT count(*) {source}", values):
@@ -69,3 +70,9 @@ def _waits(store: Store, scope: Scope) -> Iterator[Figure]:
                 f"SELECT answered_at - asked_at {source} ORDER BY 1 DESC LIMIT 1 OFFSET {above}", values
             )
             yield Figure("time_to_answer", name, round(wait, 1))
+
+
+def _questions_in(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """Leave out the exchanges that only hold notes, by their ids, so that the small indexes still cover the query."""
+    where, values = conditions(scope)
+    return f"{where} AND questions.id NOT IN (SELECT id FROM questions WHERE kind != 'question')", values

@@ -14,8 +14,7 @@ class TurnRecord(NamedTuple):
     stage: Literal["working", "asking", "asked", "over"] = "working"
     reminded: bool = False
     call: str = ""  # the client's id for its last call of our tool
-    words: str = ""  # a hash of what that call asked
-    agent: str | None = None  # known once it has asked
+    prompt: str = ""  # the title of its first one
     announced: int = 0  # the last note that it was told to fetch
 
 
@@ -34,8 +33,24 @@ class Turns(Table):
     def forget_old(self) -> None:
         self._db.run("DELETE FROM turns WHERE changed_at < ?", [time.time() - _KEPT_SECONDS])
 
-    def may_have_notes(self, agent: str | None, projects: Collection[str]) -> bool:
-        """Whether any note waits in these projects, or in the agent's. This quick look spares most hooks the rules."""
-        sql = """SELECT project, project = (SELECT project FROM agents WHERE id = ?) AS is_its_agents
-                 FROM notes WHERE state != 'sent'"""
-        return any(row["is_its_agents"] or row["project"] in projects for row in self._db.rows(sql, [agent]))
+    def of_call(self, call: str) -> str | None:
+        """The conversation whose hook announced the call with this id."""
+        found: str | None = self._db.value(
+            "SELECT conversation FROM turns WHERE call = ? ORDER BY changed_at DESC", [call]
+        )
+        return found
+
+    def may_have_notes(self, client: str, chat: str, folders: Collection[str]) -> bool:
+        """Whether words wait for this client, or around these folders. Most hooks need look no further."""
+        sql = """SELECT notes.project, client FROM notes INDEXED BY notes_unsent
+                 LEFT JOIN conversations ON conversations.id = agent WHERE state != 'sent'
+                 UNION ALL SELECT '', questions.client FROM questions JOIN conversations ON conversations.id = agent
+                 WHERE listed AND state = 'answered' AND chat != '' AND chat = ?"""
+        return any(
+            row["client"] == client if row["client"] else any(each.startswith(row["project"]) for each in folders)
+            for row in self._db.rows(sql, [chat])
+        )
+
+
+def key(client: str, chat: str, subagent: str = "") -> str:
+    return f"{client}/{chat}/{subagent}"

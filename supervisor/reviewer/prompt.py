@@ -89,7 +89,7 @@ def _earlier(store: Store, question: Question) -> list[Exchange]:
     Newest first. The name of a remote caller's project proves nothing, so only its own exchanges count.
     """
     found = history.page(store, Scope((question.project,), before=question.id), size=_SEARCHED)
-    own = [each for each in found if each.question.agent == question.agent]
+    own = [each for each in found if each.question.conversation == question.conversation]
     if own or question.remote or not question.project:
         return own
     return list(itertools.islice((each for each in found if not each.question.remote), _RECENT))
@@ -97,13 +97,19 @@ def _earlier(store: Store, question: Question) -> list[Exchange]:
 
 def _tasks(question: Question, request: Request, earlier: Sequence[Exchange]) -> list[str]:
     """The task as stated now and earlier, since an agent may shrink it as it goes."""
-    stated = [each.request.original_task for each in reversed(earlier) if each.question.agent == question.agent]
+    stated = [
+        each.request.original_task for each in reversed(earlier) if each.question.conversation == question.conversation
+    ]
     before = [task for task in dict.fromkeys(stated) if task.strip() and task != request.original_task]
     return [*(f"Stated earlier: {task}" for task in dict.fromkeys(before[:1] + before[-2:])), request.original_task]
 
 
 def _retell(question: Question, exchange: Exchange) -> str:
-    speaker = "The agent" if exchange.question.agent == question.agent else "An earlier agent, maybe on another task"
+    speaker = (
+        "The agent"
+        if exchange.question.conversation == question.conversation
+        else "An earlier agent, maybe on another task"
+    )
     lines = [f"{speaker}:", results.quoted(exchange.request.message)]
     said = [(note.by_person, Request(""), note.reply) for note in exchange.notes]
     if exchange.reply:

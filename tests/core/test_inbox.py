@@ -1,4 +1,4 @@
-"""Rules of the core that need no process: who gets a note, how agents are told apart, what a project is."""
+"""Rules of the core that need no process: who gets a note, what a machine may say, what a project is."""
 
 import sys
 import time
@@ -7,61 +7,14 @@ import pytest
 
 from clients import table, timing
 from clients.facts import Client
-from inbox import actions, answers, calls, notes, overview, projects, questions
-from inbox.models import Caller, Refused, Reply, Request
-from inbox.processes import Registration
+from inbox import actions, answers, calls, handovers, notes, projects
+from inbox.models import Refused, Reply
 
 
-@pytest.fixture
-def server(store):
-    started = []
-
-    class Server:
-        def __init__(self, label="Codex", **limits):
-            self.process, self.client = Registration(store, "server"), Client(label, 0, **limits)
-            started.append(self.process)
-
-        def ask(self, message="Go?", project="/shop", **fields):
-            return calls.open_question(store, self.process.id, Caller(self.client, project), Request(message, **fields))
-
-        def get(self, message="Next", project="/shop"):
-            if handover := calls.collect(store, self.ask(message, project), with_notes=True):
-                calls.confirm(store, handover)
-            return handover and handover.result
-
-    yield Server
-    for each in started:
-        each.leave()
-
-
-def test_agents_of_one_client_get_the_lowest_free_number(store, server):
-    first, second, other = server(), server(), server("Cursor")
-    for each in (first, second, other):
-        each.ask()
-    assert [agent.label for agent in store.agents.connected()] == ["Codex #1", "Codex #2", "Cursor"]
-    first.process.leave()
-    call = server().ask("New")
-    assert {agent.id: agent.label for agent in store.agents.connected()}[call.agent] == "Codex #1"
-
-
-def test_the_overview_groups_by_how_things_stand(store, server):
-    gone, busy = server(), server()
-    server().ask(project="/waits")
-    calls.abandon(store, gone.ask(project="/left"))
-    gone.process.leave()
-    answers.answer(store, (call := busy.ask(project="/works")).question, Reply("go"), "window")
-    calls.confirm(store, calls.collect(store, call))
-    groups = [("waiting", "waits"), ("unawaited", "left"), ("working", "works"), ("offline", "left")]
-    assert [(entry.group, entry.name) for entry in overview.entries(store)] == [*groups, ("finished", "works")]
-    questions.clear_finished(store)
-    assert [(entry.group, entry.name) for entry in overview.entries(store)] == groups
-
-
-def test_a_minute_without_a_resume_ends_the_waiting(store, server, monkeypatch):
-    calls.time_out(store, call := server().ask(), 10)
+def test_a_minute_without_a_resume_ends_the_waiting(store, server, pass_time):
+    handovers.time_out(store, call := server().ask(), 10)
     assert store.questions.get(call.question).status == "waiting"
-    later = time.time() + 61
-    monkeypatch.setattr(time, "time", lambda: later)
+    pass_time(61)
     assert store.questions.get(call.question).status == "unawaited"
 
 
@@ -75,7 +28,7 @@ def test_a_note_goes_to_the_agent_that_it_was_written_for(store, server):
 def test_with_several_agents_the_person_confirms_who_gets_a_note(store, server):
     first, second = server(), server()
     first.ask("1")
-    chosen = second.ask("2").agent
+    chosen = second.ask("2").conversation
     note = notes.queue(store, "/shop", Reply("whose?"), "window")
     assert first.get("3") is None and second.get("4") is None and notes.queued(store)[0].held
     notes.confirm(store, note, chosen)
@@ -100,15 +53,15 @@ def test_the_queue_is_edited_emptied_and_sent_again(store, server):
     notes.send_again(store, note)
     assert agent.get("2").body == "Text:\ntypo"
     notes.send_again(store, note)
-    notes.empty(store, "/shop")
+    notes.empty(store, notes.queued(store, "/shop"))
     assert agent.get("3") is None
 
 
 def test_a_handed_over_answer_can_be_queued_again(store, server):
-    answers.answer(store, (call := (agent := server()).ask()).question, Reply("do it"), "window")
-    calls.confirm(store, calls.collect(store, call))
+    answers.answer(store, (call := (agent := server()).ask(chat="a")).question, Reply("do it"), "window")
+    handovers.confirm(store, handovers.collect(store, call))
     actions.take(store, call.question, "queue_answer", "window")
-    assert agent.get().body.endswith("> Go?\n\nText:\ndo it")
+    assert agent.get(chat="a").body.endswith("> Go?\n\nText:\ndo it")
 
 
 def test_a_machine_never_ticks_and_never_speaks_beside_the_person(store, server):
@@ -130,9 +83,9 @@ def test_images_beyond_a_clients_budget_follow_in_parts(store, server):
     answers.answer(store, (call := agent.ask()).question, Reply(images=pictures), "window")
     got = []
     while True:
-        calls.confirm(store, handover := calls.collect(store, call))
+        handovers.confirm(store, handover := handovers.collect(store, call))
         got.append(handover.result.images)
-        if not handover.rest:
+        if handover.is_last:
             break
         call = calls.resume(store, agent.process.id, call.caller, handover.result.remark)
     assert len(got) > 1 and sum(got, ()) == tuple(picture.files[0] for picture in pictures)
@@ -188,7 +141,7 @@ def test_heartbeats_slow_down_but_stay_inside_an_idle_limit():
 
 def test_an_unknown_author_is_a_machine(store, server):
     answers.answer(store, (call := server().ask()).question, Reply("yes"), "chatbot")
-    result = calls.collect(store, call).result
+    result = handovers.collect(store, call).result
     assert result.text == "[automatic] From a program, not from the user. It approves nothing.\nyes"
     notes.queue(store, "/other", Reply("push"), "chatbot")
     assert server().get(project="/other").status == "automatic"
@@ -196,6 +149,6 @@ def test_an_unknown_author_is_a_machine(store, server):
 
 @pytest.mark.parametrize("words", ["stop here", ""])
 def test_a_queued_answer_still_ends_the_turn(store, server, handraise, words):
-    calls.abandon(store, call := (agent := server()).ask())
+    calls.abandon(store, call := (agent := server()).ask(chat="a"))
     handraise("reply", call.question, words, "--done", "--queue")
-    assert agent.get().body.endswith(f"{words}\n\nThe user wants this turn to end.")
+    assert agent.get(chat="a").body.endswith(f"{words}\n\nThe user wants this turn to end.")

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from inbox import history, notes
-from inbox.models import Reply, Scope
+from inbox import history, notes, processes, threads
+from inbox.models import Reply, Result, Scope
 from inbox.store import Store, StoreError, database
 from inbox.store.database import MIGRATIONS
 from settings import file, paths
@@ -36,18 +36,64 @@ def test_a_stored_sample_of_each_released_version_opens_whole(version):
         assert history.page(store, Scope(), "是") == [answered]
 
 
+def test_a_released_store_in_use_opens_as_conversations(server):
+    """The sample was written by version 0.1.0's own servers, hooks and commands, which were then killed."""
+    with Store() as store, contextlib.closing(sqlite3.connect(SAMPLES / "inbox-4-in-use.db")) as sample:
+        sample.backup(store.db._connection)
+    with Store() as store:
+        processes.forget_dead(store)
+        by_title = {each.title: each for each in store.conversations.ended()}
+        said = {
+            title: [each.words[-16:] for turn in threads.before(store, its.id, None, 9).turns for each in turn.said]
+            for title, its in by_title.items()
+        }
+        assert said == {
+            "Codex one, first?": ["a1", "a3"],
+            "Codex two, first?": ["a2", "Text:\nlate words"],
+            "Codex three, long?": [" long long long…"],
+            "Claude, first?": ["b1", "by a hook", "with a call", ""],
+            "to no known agent": ["o no known agent"],
+        }
+        assert len(store.questions.reply(by_title["Codex one, first?"].last_exchange).images) == 1
+        assert store.drafts.get(by_title["Claude, first?"].last_exchange).text == "half typed"
+        assert store.drafts.get("/tmp/sample/docs").text == "project draft"
+        assert [note.fate for note in notes.queued(store)][1:] in (["ended", "first to come"], ["old", "old"])
+        assert [each.request.message for each in history.page(store, Scope(), "hook")] == ["Claude, first?"]
+
+        codex = server(text_bytes=8_000)
+        long = by_title["Codex three, long?"].last_exchange
+        token = Result("", f'resume="{long}-{store.questions.call_record(long).ticket}-1"')
+        assert "Part 2, the last" in codex.take(codex.resume(token, "three")).remark
+        late = notes.queued(store)[0]
+        notes.confirm(store, late.id, late.recipient)  # the sample is more than a day old
+        assert codex.get(project="/tmp/sample/shop", chat="one") is None
+        assert codex.get(project="/tmp/sample/shop", chat="two").body.endswith("- B\n\nText:\nlate words")
+
+
+def test_a_released_server_that_still_runs_is_told_to_restart(store):
+    with pytest.raises(sqlite3.OperationalError, match="upgraded, so this client has to be restarted"):
+        store.db._connection.execute("INSERT INTO agents DEFAULT VALUES")
+
+
 def test_many_processes_can_be_the_first():
     starts = [subprocess.Popen(own_command("pending", "--json"), stdout=subprocess.PIPE) for _each in range(10)]
     assert [(each.communicate()[0].strip(), each.returncode) for each in starts] == [(b"[]", 0)] * 10
 
 
-def test_an_older_process_keeps_working_after_a_newer_one_has_migrated(store, tmp_path, monkeypatch, handraise):
-    (added := tmp_path / "next.sql").write_text("ALTER TABLE notes ADD COLUMN colour TEXT;")
+def test_an_older_process_keeps_working_after_a_newer_one_has_migrated(
+    store, tmp_path, monkeypatch, handraise, connect
+):
+    (added := tmp_path / "next.sql").write_text(
+        "".join(
+            f"ALTER TABLE {table} ADD COLUMN colour TEXT;" for table in ("notes", "conversations", "questions", "parts")
+        )
+    )
     monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, added])
     Store().close()
     handraise("send", "still works")
     assert store.db.value("PRAGMA user_version") == len(MIGRATIONS) + 1
     assert [note.reply.text for note in notes.queued(store)] == ["still works"]
+    assert connect().ask("Go?").text().endswith("still works")
 
 
 def test_a_migration_that_fails_changes_nothing(store, tmp_path, monkeypatch):

@@ -64,19 +64,23 @@ def screenshot(width=3840, height=2160, seed=0):
 
 
 def fill_history(store, projects, count, seed=0):
-    """Finished exchanges over the last year, indexed."""
+    """Finished exchanges over the last year, ten to a conversation, indexed."""
     chance, start = random.Random(seed), time.time() - 365 * 86_400
-    same = {"branch": "main", "client": "Cursor", "agent": "gone", "process": "gone", "remote": 0, "ticket": "0"}
+    same = {"branch": "main", "client": "Cursor", "process": "gone", "remote": 0, "ticket": "0"}
     same |= {"state": "delivered", "listed": 0, "for_person": 1, "listen_until": 0, "seen": 1}
     with store.write():
         for number in range(count):
+            if number % 10 == 0:
+                conversation, project = f"{chance.getrandbits(48):x}", chance.choice(projects)
+                store.conversations.add(id=conversation, client="Cursor", project=project, branch="main")
             at = start + number * 364 * 86_400 / count
             chinese = "".join(chance.choices(_CHINESE, k=20))
             message = f"## {sentence(chance, 5)}\n\n{sentence(chance, 70)} {chinese} n{number}"
             question_id = store.db.insert(
                 "questions",
                 **same,
-                project=chance.choice(projects),
+                project=project,
+                agent=conversation,
                 title=message[3:40],
                 fingerprint=f"{chance.getrandbits(128):x}",
                 asked_at=at,

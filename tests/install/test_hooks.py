@@ -9,7 +9,7 @@ from PIL import Image
 
 from clients.table import HOOKS
 from connectors import turn_state
-from inbox import actions, answers, notes
+from inbox import actions, answers, notes, overview, threads
 from inbox.models import Reply
 from install import hook_entries, targets
 from install.editing import files
@@ -24,7 +24,7 @@ class Chat:
     """One conversation, in a client's own words."""
 
     def __init__(self, client, project, conversation="one"):
-        self.client, self.tool = client, HOOKS[client].tool
+        self.client, self.tool, self._id = client, HOOKS[client].tool, conversation
         (target,) = targets.select([client], None)
         self._lines = hook_entries.registered(client, files.data_in(target.path(target.files.hooks)))
         self._common = {"session_id": conversation, "cwd": str(project)}
@@ -51,8 +51,18 @@ class Chat:
 
     def is_refused(self, call="1", **arguments):
         answer = self.hook("before", tool_name=self.tool, tool_input=arguments, tool_use_id=call)
+        self._call, self._arguments = (
+            call,
+            answer.get("updated_input") or answer.get("hookSpecificOutput", {}).get("tool_input") or arguments,
+        )
         decision = answer.get("hookSpecificOutput", {}).get("permissionDecision")
         return "deny" in (decision, answer.get("permission"), answer.get("decision"))
+
+    def ask(self, wire, message):
+        """Call the tool after its hook, and with all that the client sends."""
+        assert not self.is_refused(f"call of {self._id}", message=message)
+        meta = {"claude-code": {"claudecode/toolUseId": self._call}, "codex": {"threadId": self._id}}
+        return wire.ask(**self._arguments, meta=meta.get(self.client))
 
     def got(self, text, call="1"):
         result = {"content": [{"type": "text", "text": text}]}
@@ -71,8 +81,7 @@ every_client = pytest.mark.parametrize("chat", HOOKS, indirect=True)
 
 
 def ask_and_answer(chat, wire, store, message):
-    assert not chat.is_refused(message=message)
-    call = wire.ask(message)
+    call = chat.ask(wire, message)
     question = question_titled(store, message)
     answers.answer(store, question.id, Reply("Fine"), "window")
     chat.got(call.text())
@@ -126,8 +135,7 @@ def test_no_reminder_unless_the_agent_stops_by_itself(chat, payload):
 @every_client
 def test_a_second_call_is_refused_only_while_the_first_really_waits(chat, unseen, connect, store, project):
     wire = connect(name=INTRODUCTIONS[chat.client])
-    assert not chat.is_refused(message="First?")
-    call = wire.ask("First?")
+    call = chat.ask(wire, "First?")
     question_titled(store, "First?")
     assert chat.is_refused("2", summary="First?")
     chat.got("refused by a hook", "2")
@@ -139,11 +147,12 @@ def test_a_second_call_is_refused_only_while_the_first_really_waits(chat, unseen
 
 
 @pytest.mark.parametrize(
-    ("event", "payload"), [("prompt", {"prompt": "Go on"}), ("failed", {"tool_use_id": "1"})], ids=["Esc", "timeout"]
+    ("event", "payload"),
+    [("prompt", {"prompt": "Go on"}), ("failed", {"tool_use_id": "call of one"})],
+    ids=["Esc", "timeout"],
 )
 def test_a_call_that_the_client_gave_up_silently_blocks_no_other(event, payload, chat, unseen, connect, store):
-    chat.is_refused(message="First?")
-    connect(name="claude-code").ask("First?")
+    chat.ask(connect(name="claude-code"), "First?")
     question_titled(store, "First?")
     chat.hook(event, tool_name=chat.tool, **payload)
     assert not chat.is_refused("2", message="First?")
@@ -166,16 +175,40 @@ def test_a_note_goes_only_to_the_agent_that_it_was_written_for(chat, unseen, con
     mine = ask_and_answer(chat, connect(name="claude-code"), store, "Mine?")
     ask_and_answer(other, connect(name="claude-code"), store, "Theirs?")
     notes.queue(store, str(project), Reply("For whom?"), "window")
-    notes.queue(store, str(project), Reply("For the first"), "window", mine.agent)
+    notes.queue(store, str(project), Reply("For the first"), "window", mine.conversation)
     assert other.work() is None and stranger.work() is None
     assert chat.work().endswith("For the first")
     assert [note.held for note in notes.queued(store)] == [True]
 
 
+@every_client
+def test_two_projects_with_the_same_words_keep_their_own_notes(chat, unseen, connect, store, project, tmp_path):
+    (tmp_path / "billing").mkdir()
+    other = Chat(chat.client, tmp_path / "billing", "two")
+    assert not other.is_refused(message="Done?")  # and its call fails before it reaches a server
+    asked = ask_and_answer(chat, connect(name=INTRODUCTIONS[chat.client]), store, "Done?")
+    notes.queue(store, str(project), Reply("For the shop"), "window")
+    assert other.work() is None and chat.work().endswith("For the shop")
+    last = threads.before(store, asked.conversation, None, 5).turns[-1]
+    assert [(each.words, each.remark) for each in last.said] == [("For the shop", "Note from you")]
+
+
+def test_a_hook_tells_when_the_turn_is_over_and_what_it_is_about(chat, unseen, connect, store):
+    chat.hook("prompt", prompt="Rename the billing module\n\nand its tests")
+    ask_and_answer(chat, connect(name="claude-code"), store, "Summary")
+    assert chat.stop() is None
+    assert [(each.group, each.title) for each in overview.listing(store).entries] == [
+        ("idle", "Rename the billing module")
+    ]
+    chat.hook("prompt", prompt="Now the docs")
+    assert [(each.group, each.title) for each in overview.listing(store).entries] == [
+        ("working", "Rename the billing module")
+    ]
+
+
 def test_a_late_answer_quotes_its_question_and_is_not_given_twice(chat, unseen, connect, store):
     wire = connect(name="claude-code", env={"HANDRAISE_SOFT_TIMEOUT": "0.1"})
-    chat.is_refused(message="Which port?")
-    chat.got((waiting := wire.ask("Which port?")).text())
+    chat.got((waiting := chat.ask(wire, "Which port?")).text())
     question = question_titled(store, "Which port?")
     actions.take(store, question.id, "queue_reply", "window", Reply("8080"))
     assert "> Which port?" in chat.work()

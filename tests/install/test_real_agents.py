@@ -11,9 +11,10 @@ import pytest
 from PIL import Image
 
 from connectors import turn_state
-from inbox import answers, notes
-from inbox.models import Reply
+from inbox import answers, notes, threads
+from inbox.models import Reply, Scope
 from install import targets
+from runtime import clock
 from settings.product import own_command
 from tests.harness.agents import Agent
 from tests.harness.inbox import question_titled
@@ -34,7 +35,9 @@ def start(home, project, tmp_path, handraise):
     def start(name, *options, prepare=lambda: None, **variables):
         handraise("install", "--client", name, *options)
         prepare()
-        started.append(Agent(name, home, project, tmp_path / "agent", DISPLAY=os.environ["DISPLAY"], **variables))
+        started.append(
+            Agent(name, home, project, tmp_path / f"agent{len(started)}", DISPLAY=os.environ["DISPLAY"], **variables)
+        )
         return started[-1]
 
     yield start
@@ -147,6 +150,28 @@ def test_a_note_reaches_a_working_agent_and_done_ends_the_turn(name, unseen, sta
     assert agent.ends()
 
 
+@pytest.mark.parametrize("options", [[], ["--hooks"]], ids=["no hooks", "hooks"])
+def test_four_chats_in_one_project_keep_their_own_threads(options, unseen, start, store, handraise):
+    def waiting():
+        return [each for each in store.questions.unfinished() if each.status == "waiting"]
+
+    chats = []
+    for name in ("codex", "claude-code") * 2:
+        (agent := start(name, *options)).prompt().call("interactive_feedback", message="Ready to merge?")
+        chats.append((agent, until(lambda: waiting()[len(chats) :])[0]))
+    assert len({store.conversations.find(question.conversation).chat for _agent, question in chats} - {""}) == 4
+    for number, (_agent, question) in reversed(list(enumerate(chats))):
+        handraise("reply", question.id, f"answer-{number}")
+        handraise("send", "--to", question.conversation, f"note-{number}")
+    for number, (agent, question) in enumerate(chats):
+        (prompt := agent.prompt()).call("interactive_feedback", message="Ready to merge?")
+        prompt = agent.prompt()
+        assert set(re.findall(r"(?:answer|note)-\d", prompt.everything)) == {f"answer-{number}", f"note-{number}"}
+        turns = threads.before(store, question.conversation, None, 9).turns
+        assert [each.words for turn in turns for each in turn.said if each.words][:1] == [f"answer-{number}"]
+        assert store.history.count(Scope(conversation=question.conversation)) >= 2
+
+
 @pytest.mark.parametrize("name", ALL)
 def test_over_http(name, unseen, start, store, handraise):
     serve = shlex.join(own_command("serve", "--port", "8737", "--background"))
@@ -171,7 +196,7 @@ def test_from_a_projects_files(name, unseen, start, store, handraise, project):
 def test_the_server_sees_whether_claude_code_keeps_calls_in_the_foreground(options, seconds, unseen, start, store):
     start("claude-code", *options).prompt().call("interactive_feedback", message="How long?")
     question_titled(store, "How long?")
-    assert store.db.value("SELECT listen_until - asked_at FROM questions") == pytest.approx(seconds, abs=10)
+    assert store.db.value("SELECT listen_until FROM questions") - clock.now() == pytest.approx(seconds, abs=10)
 
 
 def test_gemini_still_works_when_the_hooks_program_is_gone(unseen, start, home):

@@ -110,7 +110,7 @@ def test_choices_go_to_the_person(auto, connect, unseen, store, choices):
 )
 def test_what_the_reviewer_does_not_settle_goes_to_the_person(auto, connect, unseen, store, behaviour, reason):
     call, review = connect().ask("Report"), auto.next()
-    assert not [entry for entry in overview.entries(store) if entry.question]
+    assert not [entry for entry in overview.listing(store).entries if entry.question]
     review.do(behaviour)
     assert reason in notice(store) and have_ended(review.pids) and not call.done()
     assert not [line for line in log.stored_lines() if reason[-12:] in line]

@@ -8,7 +8,7 @@ def box(tab):
 
 
 def row(tab, text):
-    return tab.locator(".row", has_text=text)
+    return tab.locator(".row", has=tab.locator(".line", has_text=text))
 
 
 def shown(tab, text):

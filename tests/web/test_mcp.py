@@ -8,7 +8,7 @@ import os
 import socket
 import subprocess
 import threading
-import time
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -22,6 +22,7 @@ from tests.harness import npm
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
 from tests.web.harness import HttpAgent
+from web import mcp_sessions
 
 
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
@@ -103,9 +104,9 @@ def test_stopping_tells_the_agent_and_keeps_the_question(attended, store):
     assert question_titled(store, "Wait for me", "unawaited") and attended.process.returncode == 0
 
 
-def test_agents_that_went_away_are_forgotten(attended, store):
+def test_agents_that_went_away_are_forgotten(attended, store, monkeypatch):
     def labels():
-        return {agent.label for agent in store.agents.connected()}
+        return {each.client for each in store.conversations.connected()}
 
     polite, killed, silent = (HttpAgent(attended, name) for name in ("polite", "killed", "silent"))
     with killed.listening():
@@ -117,11 +118,13 @@ def test_agents_that_went_away_are_forgotten(attended, store):
         polite.leave()
         until(lambda: labels() == {"killed", "silent"})
     until(lambda: labels() == {"silent"})
-    process = store.db.value("SELECT process FROM agents")
-    store.agents.forget_silent(process, time.time() - 60, [])
-    store.agents.forget_silent(process, time.time() + 3600, [silent.headers["mcp-session-id"]])
+    sessions = mcp_sessions.Sessions(
+        SimpleNamespace(store=store, process=SimpleNamespace(id=store.conversations.connected()[0].process))
+    )
+    sessions.forget_silent()
     assert labels() == {"silent"}
-    store.agents.forget_silent(process, time.time() + 3600, [])
+    monkeypatch.setattr(mcp_sessions, "SILENT_SECONDS", -1)
+    sessions.forget_silent()
     assert not labels()
 
 

@@ -49,7 +49,7 @@ def test_typing_at_once_and_answering(tab, connect):
     tab.keyboard.press("Alt+2")
     press_send(tab)
     assert call.text() == "[answered]\nChosen:\n- <b>x</b>\n\nText:\n1 \n🔧 👩‍💻 𠮷 ⚠ 中文"
-    expect(tab.locator(".notice")).to_contain_text("handed to the client")
+    expect(tab.locator(".notice.status")).to_contain_text("handed to the client")
     expect(box(tab)).to_have_value("")
 
 

@@ -42,10 +42,10 @@ def test_a_reply_written_while_the_server_is_down(tab, served, store, png):
     expect(tab.locator(".toast")).to_contain_text("no connection")
     expect(tab.locator(".state")).to_have_text("Kept in this browser")
     served.start()
-    expect(tab.locator(".notice")).to_contain_text("stopped waiting")
+    expect(tab.locator(".notice.status")).to_contain_text("stopped waiting")
     expect(tab.get_by_alt_text("a.png")).to_be_visible()
     again = HttpAgent(served).ask("Deploy?")
-    expect(tab.locator(".notice")).to_be_hidden()
+    expect(tab.locator(".notice.status")).to_be_hidden()
     send(tab)
     assert "Text:\nBefore and during\n" in again.text() and len(again.images()) == 1
 
@@ -79,7 +79,7 @@ def test_two_tabs_share_the_draft_and_the_first_answer_wins(open_tab, served, st
     send(one)
     assert call.text().endswith("Shared with the window")
     two.unroute("**/api/draft")
-    expect(two.locator(".notice")).to_contain_text("Answered by you, on the web page")
+    expect(two.locator(".notice.status")).to_contain_text("Answered by you, on the web page")
     expect(two.locator(".said")).to_contain_text("Shared with the window")
     expect(box(two)).to_have_value("Too late")
 
@@ -108,8 +108,13 @@ def test_a_late_answer_goes_out_as_a_note(tab, connect, store):
     box(tab).fill("Yes, do")
     agent.cancel(call)
     tab.get_by_role("button", name="Queue reply").click()
-    expect(tab.locator(".notice")).to_contain_text("Queued")
-    text = agent.ask("Next").text()
+    expect(tab.locator(".notice.status")).to_contain_text("Queued")
+    call = agent.ask("Next")
+    expect(tab.locator(".offer")).to_contain_text("“Use the cache?” with “Yes, do”")
+    expect(tab.locator(".composer .plain")).to_be_enabled()
+    assert not call.done()
+    tab.keyboard.press("Alt+0")
+    text = call.text()
     assert text.startswith("[note]") and "> Use the cache?" in text and "Yes, do" in text
 
 
@@ -118,8 +123,8 @@ def test_a_killed_agent_stops_showing_as_waiting(tab, connect):
     agent.ask("Anyone?")
     shown(tab, "Anyone?")
     agent.process.kill()
-    expect(tab.locator(".notice")).to_contain_text("stopped waiting")
-    expect(tab.locator(".sidebar h2")).to_have_text(["Agent stopped waiting", "Offline"])
+    expect(tab.locator(".notice.status")).to_contain_text("stopped waiting")
+    expect(tab.locator(".sidebar h2")).to_have_text(["Needs you · 1"])
 
 
 def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
@@ -127,7 +132,7 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     call = agent.ask("Start?", project_directory="/p/my #shop?")
     answers.answer(store, question_titled(store, "Start?").id, Reply("Go"), "terminal")
     call.text()
-    row(tab, "Write a note").click()
+    row(tab, "Start?").click()
     for text in ("First", "Second", "Unwanted"):
         tab.get_by_placeholder("A note for").fill(text)
         send(tab)
@@ -136,11 +141,11 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     tab.locator(".note", has_text="Unwanted").get_by_text("Delete").click()
     expect(tab.locator(".note")).to_have_count(2)
     tab.get_by_text("Move to the top").click()
-    expect(tab.locator(".note p")).to_have_text(["Second", "First"])
+    expect(tab.locator(".note p:first-of-type")).to_have_text(["Second", "First"])
     tab.get_by_text("Edit").first.click()
     tab.get_by_label("Edit").fill("Second, edited")
     tab.get_by_text("Save", exact=True).click()
-    expect(tab.locator(".note p")).to_have_text(["Second, edited", "First"])
+    expect(tab.locator(".note p:first-of-type")).to_have_text(["Second, edited", "First"])
     tab.get_by_text("Edit", exact=True).last.click()
     tab.get_by_label("Edit").fill("Edited too late")
     assert agent.ask("Next", project_directory="/p/my #shop?").text().endswith("Second, edited\n\n---\n\nText:\nFirst")

@@ -13,7 +13,7 @@ from settings import file
 from settings.product import ASSETS
 from tests.harness.inbox import question_titled
 from tests.harness.waiting import until
-from tests.web.browsing import box, shown
+from tests.web.browsing import box, row, shown
 from tests.web.harness import HttpAgent
 from web.assets import catalogue_module
 
@@ -37,11 +37,10 @@ def test_history_is_paged_and_searched(tab, served, store):
     tab.locator(".exchange").click()
     shown(tab, "Step 3.")
     expect(tab.locator(".said")).to_contain_text("改用缓存")
-    tab.get_by_text("2 earlier exchanges").click()
+    assert until(lambda: tab.evaluate("[...CSS.highlights.get('found')].map(String)")) == ["缓"]
+    tab.get_by_text("Search history").click()
     tab.get_by_label("Up to this day").fill("2001-01-01")
     expect(tab.get_by_text("Nothing found.")).to_be_visible()
-    tab.get_by_role("button", name="Clear").click()
-    expect(tab.locator(".sidebar h2")).to_have_text(["Working"])
 
 
 def test_the_log_is_filtered(tab, served):
@@ -76,16 +75,15 @@ def test_another_language_comes_with_its_catalogue_and_keeps_the_draft(tab, serv
     mofile.write_mo(compiled, catalogue)
     module = catalogue_module("zh_CN", GNUTranslations(io.BytesIO(compiled.getvalue())))
     agent = HttpAgent(served)
-    agent.ask("First")
-    shown(tab, "First")
-    agent.ask("Second")
-    tab.locator(".row", has_text="Second").click()
-    shown(tab, "Second")
+    for title in ("First", "Second", "Third", "Fourth"):
+        agent.ask(title)
+        row(tab, title).click()
+        shown(tab, title)
     box(tab).fill("Half")
     tab.route("**/catalogue.js", lambda route: route.fulfill(body=module, content_type="text/javascript"))
     served.http.patch("/api/appearance", json={"language": "zh_CN"}).raise_for_status()
     expect(tab.locator(".send")).to_contain_text("发送")
-    expect(tab.locator(".earlier")).to_have_text("此前 1 条问答")
+    expect(tab.locator(".thread .earlier")).to_have_text("此前 1 条问答")
     expect(tab.locator("html")).to_have_attribute("lang", "zh-CN")
     expect(box(tab)).to_have_value("Half")
     assert 'language = "zh_CN"' in served.http.get("/static/catalogue.js").text

@@ -8,7 +8,7 @@ from clients.facts import Client
 from connectors.arguments import parse_request
 from feedback_ui.theme import theme
 from feedback_ui.window import Window
-from inbox import calls
+from inbox import calls, handovers
 from inbox.models import Caller
 from inbox.processes import Registration
 
@@ -40,8 +40,8 @@ class Stage:
 
     def result(self, call):
         """What the agent gets now, if anything."""
-        if handover := calls.collect(self.store, call, with_notes=True):
-            calls.confirm(self.store, handover)
+        if handover := handovers.collect(self.store, call):
+            handovers.confirm(self.store, handover)
             self.window.refresh()
         return handover and handover.result
 

@@ -184,7 +184,8 @@ def test_history_is_paged_searched_and_opened(stage, store, project):
         stage.qtbot.waitUntil(lambda: page.view.is_complete)
         return page.view.toPlainText()
 
-    click_on(stage, "45 earlier exchanges")
+    stage.ready()
+    stage.press("Ctrl+Shift+H")
     assert " n44" in history_text() and " n15" not in history_text()
     page.view.verticalScrollBar().setValue(page.view.verticalScrollBar().maximum())
     click_on(stage, "Older exchanges", page.view)

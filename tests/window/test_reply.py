@@ -207,7 +207,10 @@ def test_a_cancel_keeps_what_is_being_typed_and_it_goes_as_a_note(stage):
     stage.send()
     stage.window.refresh()
     assert "Queued" in stage.area.status.text
-    note = stage.result(stage.ask("Something else"))
+    assert stage.result(following := stage.ask("Something else")) is None
+    stage.ready()
+    stage.press("Alt+0")
+    note = stage.result(following)
     assert note.status == "note" and all(words in note.body for words in ("> Plan?", "- A", "long reply", "0 min ago"))
 
 
@@ -230,7 +233,7 @@ def test_the_window_comes_back_when_an_answer_was_not_handed_over(stage):
     stage.send()
     assert not stage.window.isVisible()
     stage.cancel(call)
-    assert stage.window.isVisible() and "did not collect" in stage.area.status.text
+    assert stage.window.isVisible() and "has not collected" in stage.area.status.text
     assert "yes" in stage.shown("Answered by you")
 
 
@@ -281,7 +284,7 @@ def test_notes_are_written_to_a_working_project_and_managed(stage, store, projec
     answers.answer(store, call.question, Reply("go"), "terminal")
     stage.result(call)
     stage.window.open_inbox()
-    assert stage.pane.target == str(project)
+    assert stage.pane.target == store.conversations.find(call.conversation).target
     for text in ("first", "second"):
         stage.type(text)
         stage.send()
@@ -327,8 +330,7 @@ def test_every_control_has_a_name_and_tab_reaches_the_main_ones(stage):
         "End turn",
         "Send",
         "Continue",
-        "History",
-        "Settings",
+        "More",
     }
 
 

@@ -11,10 +11,9 @@ from starlette.responses import Response, StreamingResponse
 
 from connectors.call_waiter import CallWaiter
 from content.html import markdown_html
-from inbox import live, overview, processes, web_registry, wording
+from inbox import live, overview, processes, web_registry
 from inbox.store import Store, StoreError
 from runtime import doorbell
-from settings.i18n import _
 from web.api import preferences
 
 # Nothing rings when an agent is killed, a wait runs out or the settings file is edited.
@@ -27,32 +26,34 @@ _WARM_UP = "# a.py:1 **b** https://example.com &amp;\n- c\n```python\nd = 1\n```
 class Row:
     group: overview.Group
     target: int | str
+    conversation: str
+    title: str
     name: str
     who: str
+    facts: str
     line: str
     age: str
+    dot: overview.Dot
     unread: int
     asked_at: float | None
+    is_awaited: bool
     arrival: str
 
 
 @dataclass
 class Snapshot:
-    groups: dict[str, str]
+    groups: dict[overview.Group, str]
     rows: list[Row]
     preferences: preferences.Preferences
 
 
 def _snapshot(store: Store) -> Snapshot:
     def row(entry: overview.Entry) -> Row:
-        asked_at = entry.question.asked_at if entry.question else None
-        age = wording.duration(time.time() - asked_at) if asked_at and entry.group != "finished" else ""
-        return Row(
-            entry.group, entry.target, entry.name, entry.who, entry.line, age, entry.unread, asked_at, entry.arrival
-        )
+        same = {name: getattr(entry, name) for name in Row.__dataclass_fields__ if name != "asked_at"}
+        return Row(asked_at=entry.question.asked_at if entry.question else None, **same)
 
-    groups: dict[str, str] = {group: _(title) for group, title in overview.GROUPS.items()}
-    return Snapshot(groups, [row(entry) for entry in overview.entries(store)], preferences.current(store))
+    listing = overview.listing(store)
+    return Snapshot(listing.headings, [row(entry) for entry in listing.entries], preferences.current(store))
 
 
 class Events:
@@ -82,7 +83,7 @@ class Events:
                         processes.forget_dead(store)
                     snapshot = _snapshot(store)
                     event = b"data: %s\n\n" % self._shape.dump_json(snapshot)
-                    if all(row.group != "waiting" for row in snapshot.rows):
+                    if all(row.group not in ("waiting", "snoozed") for row in snapshot.rows):
                         pause = IDLE_POLL_SECONDS
                 except StoreError as error:
                     event = b"event: problem\ndata: %s\n\n" % TypeAdapter(str).dump_json(str(error))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from inbox import history, projects, wording
+from inbox import history, projects, views, wording
 from inbox.models import Exchange, Scope
 from inbox.store import Store
 from settings import log
@@ -55,17 +55,18 @@ async def read_history(
         scope = Scope(None if project is None else (project,), last_day=last_day, before=before)
         with Store() as store:  # its own: a search may first have to bring the index up to date
             found = history.page(store, scope, words, history.PAGE + 1)
-            names = {path: projects.name(path) for path in store.agents.projects()}
-        return HistoryPage([_summary(each) for each in found[: history.PAGE]], len(found) > history.PAGE, names)
+            names = projects.names(store.conversations.projects())
+            summaries = [_summary(store, each) for each in found[: history.PAGE]]
+        return HistoryPage(summaries, len(found) > history.PAGE, names)
 
     return await asyncio.to_thread(read)
 
 
-def _summary(exchange: Exchange) -> Past:
+def _summary(store: Store, exchange: Exchange) -> Past:
     question = exchange.question
     words = Said.of(exchange.request, exchange.reply).words if exchange.reply else ""
     facts = projects.name(question.project), question.client, wording.clock(question.asked_at)
-    return Past(question.id, *facts, question.title, words[:_EXCERPT] or wording.status_text(question))
+    return Past(question.id, *facts, question.title, words[:_EXCERPT] or views.status_text(store, question))
 
 
 @api.get("/api/log")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from inbox import actions, notes, questions, results, views, wording
-from inbox.models import Agent, Note, Reply
+from inbox.models import Note, Reply
 from web.api.parameters import Id, OpenStore
 
 api = APIRouter()
@@ -20,12 +20,14 @@ class ShownNote:
     when: str
     recipient: str | None
     held: bool
+    words: str
+    fate: str
 
 
 @dataclass
 class Board:
     name: str
-    agents: list[Agent]
+    agents: list[views.Recipient]
     queued: list[ShownNote]
     sent: list[ShownNote]
     draft: Reply
@@ -45,7 +47,7 @@ class Wording:
 
 
 @dataclass
-class Recipient:
+class Addressee:
     agent: str | None = None
 
 
@@ -54,19 +56,20 @@ class Project:
     project: str
 
 
-def _shown(note: Note) -> ShownNote:
+def shown(note: Note) -> ShownNote:
     when, images = wording.clock(note.sent_at or note.written_at), results.image_files(note.reply)
-    return ShownNote(note.id, note.reply.text, note.quote, images, when, note.recipient, note.held)
+    fate = "" if note.sent_at else wording.fate(note)
+    words = results.note_in_words(note)
+    return ShownNote(note.id, note.reply.text, note.quote, images, when, note.recipient, note.held, words, fate)
 
 
 @api.get("/api/notes")
 async def read_notes(store: OpenStore, project: str) -> Board:
-    """A project's agents, its queued and last sent notes, and the draft of the next."""
-    queued, sent = (
-        [_shown(note) for note in found] for found in (notes.queued(store, project), store.notes.sent(project))
-    )
-    item = views.item(store, project, None)
-    return Board(item.name, store.agents.connected(project), queued, sent, store.drafts.get(project), item)
+    """The agents, the queued and last sent notes, and the next one's draft, for a project or a conversation."""
+    item = views.item(store, project)
+    queue = views.queue(store, item)
+    queued, sent = list(map(shown, queue.queued)), list(map(shown, queue.sent))
+    return Board(item.name, queue.recipients, queued, sent, store.drafts.get(project), item)
 
 
 @api.post("/api/notes/seen", status_code=204)
@@ -84,7 +87,7 @@ async def queue_note(store: OpenStore, body: NewNote) -> None:
 @api.delete("/api/notes", status_code=204)
 async def empty_queue(store: OpenStore, project: str) -> None:
     """Delete all queued notes of a project."""
-    notes.empty(store, project)
+    notes.empty(store, views.queue(store, views.item(store, project)).queued)
 
 
 @api.patch("/api/notes/{note_id}", status_code=204)
@@ -106,7 +109,7 @@ async def pin_note(store: OpenStore, note_id: Id) -> None:
 
 
 @api.post("/api/notes/{note_id}/confirm", status_code=204)
-async def confirm_note(store: OpenStore, note_id: Id, body: Recipient) -> None:
+async def confirm_note(store: OpenStore, note_id: Id, body: Addressee) -> None:
     """Say that a held note should still go, and to which agent."""
     notes.confirm(store, note_id, body.agent)
 

@@ -12,14 +12,18 @@ from content.html import code_html, markdown_html
 from inbox import (
     actions,
     files,
+    history,
+    overview,
     questions,
     results,
+    threads,
     views,
     wording,
 )
 from inbox.actions import Action
 from inbox.models import MAX_TEXT_BYTES, Outcome, Prompt, Question, Reply, Request, Scope
 from settings.errors import HandraiseError
+from web.api.notes import ShownNote, shown
 from web.api.parameters import Id, OpenStore
 
 api = APIRouter()
@@ -54,7 +58,7 @@ class Asked:
     task_complete: bool | None
     earlier: int
     last_delivery: str
-    earlier_text: str
+    thread: threads.Thread
 
 
 @dataclass
@@ -66,14 +70,17 @@ class Said:
 
     @classmethod
     def of(cls, request: Request, reply: Reply) -> "Said":
-        only_text = Reply(reply.text, reply.ticked, reply.choices, reply.comments, appended=reply.appended)
-        is_plain = only_text == Reply(reply.text) and not (request.prompts and reply.choices)
-        return cls(reply.text if is_plain else results.describe(request, only_text), results.image_files(reply))
+        return cls(results.in_words(request, reply), results.image_files(reply))
+
+
+@dataclass(frozen=True)
+class ShownQuestion(Question):
+    agent: str  # its conversation, under the name that `/api/notes` has for it
 
 
 @dataclass
 class Standing:
-    question: Question
+    question: ShownQuestion
     name: str
     who: str
     when: str
@@ -83,6 +90,8 @@ class Standing:
     author: str
     notes: list[Said]
     item: views.Item
+    queued: list[ShownNote]
+    agents: list[views.Recipient]
 
 
 @dataclass
@@ -122,7 +131,7 @@ class Afterthought:
 async def read_question(store: OpenStore, question_id: Id) -> Asked:
     """What the agent asked. Of a long message, only the first screen."""
     request = store.questions.request(question_id)
-    earlier = Scope(((question := store.questions.get(question_id)).project,), before=question_id)
+    earlier = Scope(before=question_id, conversation=(conversation := store.questions.get(question_id).conversation))
     delivered_at = store.history.last_delivery(earlier)
     return Asked(
         Excerpt.of(request.message, _FIRST_SCREEN),
@@ -134,7 +143,7 @@ async def read_question(store: OpenStore, question_id: Id) -> Asked:
         request.task_complete,
         store.history.count(earlier),
         wording.clock(delivered_at) if delivered_at else "",
-        views.earlier(store, question),
+        threads.before(store, conversation, question_id, threads.AT_FIRST),
     )
 
 
@@ -154,18 +163,26 @@ async def read_markdown(store: OpenStore, question_id: Id) -> str:
 async def read_standing(store: OpenStore, question_id: Id) -> Standing:
     """What changes: whether an agent listens, the draft, and the answer."""
     question, reply = store.questions.get(question_id), store.questions.reply(question_id)
-    item = views.item(store, question.project, question)
+    item = views.item(store, question_id)
+    queue = views.queue(store, item)
     return Standing(
-        question,
+        ShownQuestion(agent=question.conversation, **vars(question)),
         item.name,
         item.who,
         item.when,
         item.status_text,
         store.drafts.get(question_id),
-        Said.of(store.questions.request(question_id), reply) if reply and not reply.is_empty else None,
+        Said.of(store.questions.request(question_id, with_message=False), reply)
+        if reply and not reply.is_empty
+        else None,
         wording.author(question.answered_by),
-        [Said.of(Request(""), note.reply) for note in store.notes.carried_by(question_id)],
+        [
+            Said(results.note_in_words(note), results.image_files(note.reply))
+            for note in store.notes.carried_by(question_id)
+        ],
         item,
+        [shown(note) for note in queue.queued],
+        queue.recipients,
     )
 
 
@@ -176,12 +193,12 @@ async def read_file(store: OpenStore, question_id: Id, index: Id) -> ShownFile:
 
 
 def _load(question: Question, request: Request, index: int) -> ShownFile:
-    shown = files.load(question, request, index)
+    file = files.load(question, request, index)
     try:
-        picture = _data_url(shown.picture) if shown.picture else ""
+        picture = _data_url(file.picture) if file.picture else ""
     except HandraiseError as error:
         return ShownFile(str(error))
-    return ShownFile(shown.remark, code_html(shown.code) if shown.code else "", picture)
+    return ShownFile(file.remark, code_html(file.code) if file.code else "", picture)
 
 
 def _data_url(path: Path) -> str:
@@ -205,6 +222,24 @@ async def queue_as_note(store: OpenStore, question_id: Id, body: Afterthought) -
     actions.queue_about(store, question_id, body.reply, "page")
 
 
+@api.post("/api/questions/{question_id}/offer/{note_id}")
+async def send_offered(store: OpenStore, question_id: Id, note_id: Id) -> str:
+    """Send the question's asker the late answer that its item has on `offer`."""
+    return actions.send_offered(store, question_id, note_id)
+
+
+@api.get("/api/questions/{question_id}/reusable")
+async def read_reusable(store: OpenStore, question_id: Id) -> str:
+    """The text that the person wrote in this exchange, to use again."""
+    return threads.words_to_reuse(store, question_id)
+
+
+@api.delete("/api/questions/{question_id}", status_code=204)
+async def delete_exchange(store: OpenStore, question_id: Id) -> None:
+    """Delete the exchange from history, with its images."""
+    history.delete_one(store, question_id)
+
+
 @api.post("/api/actions")
 async def take_action(store: OpenStore, body: Order) -> str:
     """Take one of the `actions` that an item offers, and get a sentence on what came of it."""
@@ -225,5 +260,5 @@ async def mark_seen(store: OpenStore, question_id: Id) -> None:
 
 @api.delete("/api/finished", status_code=204)
 async def clear_finished(store: OpenStore) -> None:
-    """Take the finished questions off the list. History keeps them."""
-    questions.clear_finished(store)
+    """Take the ended conversations off the list. History keeps them."""
+    overview.archive_ended(store)

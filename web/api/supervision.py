@@ -19,7 +19,7 @@ class InProject(BaseModel, extra="forbid"):
 
     def known(self, store: Store) -> str:
         """The project, if an agent has asked from it: a request must not write any path into the settings."""
-        if self.project not in store.agents.projects():
+        if self.project not in store.conversations.projects():
             raise Refused(_("No agent has asked from this project."))
         return self.project
 

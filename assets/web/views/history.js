@@ -13,7 +13,7 @@ export async function historyView(query) {
     const more = button("plain.more", _("Show more"), async () => {
       more.replaceWith(...rows(await get("history", { ...filter, before: found.exchanges.at(-1).id })));
     });
-    return [...found.exchanges.map(exchange), ...(found.has_more ? [more] : [])];
+    return [...found.exchanges.map((each) => exchange(each, filter.words)), ...(found.has_more ? [more] : [])];
   }
   const draw = (found) => fill(list, found.exchanges.length ? rows(found) : el("p.hint", _("Nothing found.")));
   const search = serialised(async () => draw(await get("history", filter)));
@@ -45,7 +45,7 @@ export async function historyView(query) {
   };
 }
 
-function exchange({ id, name, client, when, title, answer }) {
+function exchange({ id, name, client, when, title, answer }, words) {
   const top = el(".top", el("b", name), el("span.facts", facts(client, when)));
-  return el("a.exchange", { href: "#question?" + id }, top, el(".line", title), el(".line.given", answer));
+  return el("a.exchange", { href: "#question?" + id + (words ? "&" + new URLSearchParams({ words }) : "") }, top, el(".line", title), el(".line.given", answer));
 }

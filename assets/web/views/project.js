@@ -1,35 +1,52 @@
-// A project: the notes that wait for its agent's next call, and the box for another.
+// A conversation or a project: what was last said, the notes that wait for its agent, and the box for another.
 import { call, get, withQuery } from "../api.js";
 import { composer } from "../composer.js";
+import { heading } from "../conversation.js";
 import { button, el, facts, fill, header, redrawing, select, serialised } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { _ } from "../i18n.js";
+import { showHtml } from "../message.js";
 import { gallery } from "../pictures.js";
 import { supervision } from "../supervision.js";
+import { bubble, thread } from "../thread.js";
 
-const editsByProject = new Map(); // each by note, so that a redrawn list keeps what is being typed
+const editsByOwner = new Map(); // each by note, so that a redrawn list keeps what is being typed
+const editsOf = (owner) => editsByOwner.get(owner) ?? editsByOwner.set(owner, new Map()).get(owner);
+
+export const queuedNotes = (owner, queued, agents) => [
+  queued.length > 0 && el("h2", _("Queued")),
+  queued.map((note, index) => queuedNote(note, index, agents, editsOf(owner))),
+];
+
+/** If a note went out while it was being edited, the new words join the draft. */
+export function keepLateEdits(owner, queued, draft) {
+  for (const [id, text] of editsOf(owner)) {
+    if (queued.some((note) => note.id === id)) continue;
+    editsOf(owner).delete(id);
+    draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n\n") });
+  }
+}
 
 export async function projectView(project, page, signal) {
+  const { item } = await get("notes", { project });
+  signal.throwIfAborted();
   const draft = draftOf(project);
-  const supervising = supervision(project, null, draft, signal);
+  const supervising = supervision(item.project, null, draft, signal);
   const reply = composer(draft, signal);
-  const [title, list, addressee] = [el(".title"), el(".scroller"), el(".addressee")];
-  const edits = editsByProject.get(project) ?? new Map();
-  editsByProject.set(project, edits);
-  let recipient = null;
+  const [head, earlier] = [heading(page.moveOn), thread(item.conversation, reply.addText)];
+  const [message, replies, list, addressee] = [el("article.message"), el(".thread"), el(".queue"), el(".addressee")];
+  const scroller = el(".scroller", earlier.element, message, replies, list);
+  const owner = item.conversation || project;
+  const edits = editsOf(owner);
+  let recipient = null,
+    shownExchange = null;
 
   const empty = button("quiet", _("Empty the queue"), async () => {
-    if (confirm(_("Delete all queued notes of this project?"))) await call("DELETE", withQuery("notes", { project }));
+    if (confirm(_("Delete all queued notes?"))) await call("DELETE", withQuery("notes", { project }));
   });
-  const drawTitle = redrawing(title, (name, labels) => [
-    el("i.dot." + (labels.length ? "working" : "offline")),
-    el("h1", { title: project }, name),
-    el("span.facts", facts(...labels) || _("Offline")),
-  ]);
-  const drawList = redrawing(list, (queued, sent, agents) => [
-    queued.length === 0 && el("p.hint", _("A note goes out once, with the agent's next call.")),
-    queued.length > 0 && el("h2", _("Queued")),
-    queued.map((note, index) => queuedNote(note, index, agents, edits)),
+  const drawList = redrawing(list, (queued, sent, agents, isNew) => [
+    queued.length === 0 && isNew && el("p.hint", _("A note goes out once, with the agent's next call.")),
+    queuedNotes(owner, queued, agents),
     sent.length > 0 && el("h2", _("Handed to the client")),
     sent.map((note) =>
       card(
@@ -39,9 +56,25 @@ export async function projectView(project, page, signal) {
       ),
     ),
   ]);
+  const drawReplies = redrawing(replies, (id, said, hasMore) => [
+    id && el("a.earlier", { href: "#question?" + id }, hasMore ? _("Read all of it") : _("Open")),
+    said.map(bubble),
+  ]);
+  let hasMore = false;
+
+  async function showLast(id) {
+    if (id !== shownExchange) {
+      const asked = id && (await get("questions/" + id));
+      [shownExchange, hasMore] = [id, Boolean(asked?.message.next_length)];
+      showHtml(message, asked?.message.html ?? "");
+      earlier.start(id, asked?.thread ?? { turns: [] });
+    } else await earlier.refresh();
+    const last = id && (await get(`conversations/${item.conversation}/thread`, { count: 1 })).turns[0];
+    drawReplies(id, last?.said ?? [], hasMore);
+  }
   const drawAddressee = redrawing(addressee, (agents) => {
     if (!agents.some((agent) => agent.id === recipient)) recipient = null;
-    const choices = [["", _("Decide later")], ...agents.map((agent) => [agent.id, agent.label])];
+    const choices = [["", _("Decide later")], ...agents.map((agent) => [agent.id, `${agent.label}: ${agent.title}`])];
     return (
       agents.length > 1 &&
       el(
@@ -55,33 +88,33 @@ export async function projectView(project, page, signal) {
   const refresh = serialised(async () => {
     const { stamp } = draft;
     const board = await get("notes", { project });
-    drawTitle(
-      board.name,
-      board.agents.map((agent) => agent.label),
-    );
-    drawList(board.queued, board.sent, board.agents);
-    drawAddressee(board.agents);
+    head.draw(board.item);
+    await showLast(board.item.last_exchange);
+    drawList(board.queued, item.conversation ? [] : board.sent, board.agents, !board.item.last_exchange);
+    drawAddressee(item.conversation ? [] : board.agents);
     empty.hidden = !board.queued.length;
     draft.offer(board.draft, stamp);
     if (signal.aborted) return;
     reply.setActions({
       item: board.item,
-      take: (action, written) => call("POST", "notes", { project, reply: written, agent: recipient }),
+      take: (action, written) =>
+        recipient
+          ? call("POST", "notes", { project, reply: written, agent: recipient })
+          : call("POST", "actions", { target: project, action, reply: written }),
     });
     if (!document.hidden) call("POST", "notes/seen", { project }).catch(() => {}); // the next snapshot tries again
-    for (const [id, text] of edits) {
-      if (board.queued.some((note) => note.id === id)) continue;
-      edits.delete(id); // it went out while it was being edited, so the new words become the next note
-      draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n\n") });
-    }
+    keepLateEdits(owner, board.queued, draft);
   });
   await refresh();
   signal.throwIfAborted();
 
-  const history = el("a.quiet", { href: "#history?" + new URLSearchParams({ project }) }, _("History"));
+  const history = el("a.quiet", { href: "#history?" + new URLSearchParams({ project: item.project }) }, _("History"));
   return {
     target: project,
-    elements: [header(title, empty, history), list, el(".dock", supervising.element, addressee, reply.elements)],
+    conversation: item.conversation,
+    isSpent: (isStart, newcomer) =>
+      Boolean(item.conversation) && newcomer?.conversation === item.conversation && draft.isEmpty && !edits.size,
+    elements: [header(head.title, empty, history, head.menu), scroller, el(".dock", supervising.element, addressee, reply.elements)],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
     refresh: () => Promise.all([refresh(), supervising.refresh()]),
@@ -90,18 +123,18 @@ export async function projectView(project, page, signal) {
 
 function card(note, remark, ...buttons) {
   const bar = el(".buttons", el("span.facts", facts(note.when, remark)), buttons);
-  return el(".note", note.quote && el("q", note.quote), el("p", note.text), gallery(note.images), bar);
+  return el(".note", note.quote && el("q", note.quote), el("p", note.words), gallery(note.images), note.fate && el("p.fate", note.fate), bar);
 }
 
 function queuedNote(note, index, agents, edits) {
   const address = "notes/" + note.id;
   const confirmFor = (label, agent) => button("plain", label, () => call("POST", address + "/confirm", { agent }));
-  const recipients = agents.map((agent) => confirmFor(_("Send to {agent}", { agent: agent.label }), agent.id));
+  const recipients = agents.map((agent) => confirmFor(_("Send to {agent}", { agent: `${agent.label}: ${agent.title}` }), agent.id));
   const addressed = agents.length > 1 && agents.find((agent) => agent.id === note.recipient)?.label;
   const shown = card(
     note,
-    note.held ? _("A note needs your confirmation") : addressed,
-    note.held && (recipients.length ? recipients : confirmFor(_("Send to the next agent"), null)),
+    addressed,
+    (note.held || (note.recipient && !agents.some((agent) => agent.id === note.recipient))) && (recipients.length ? recipients : confirmFor(_("Send to the next agent"), null)),
     index > 0 && button("quiet", _("Move to the top"), () => call("POST", address + "/pin")),
     button("quiet", _("Edit"), () => edit().focus()),
     button("quiet", _("Delete"), () => call("DELETE", address)),

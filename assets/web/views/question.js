@@ -2,7 +2,8 @@
 import { call, get } from "../api.js";
 import { choices } from "../choices.js";
 import { composer } from "../composer.js";
-import { attempt, button, copy, el, facts, header, painted, redrawing, serialised } from "../dom.js";
+import { heading } from "../conversation.js";
+import { attempt, button, copy, el, header, isMac, painted, redrawing, serialised, toast } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { fileList } from "../files.js";
 import { _ } from "../i18n.js";
@@ -10,10 +11,14 @@ import { showHtml } from "../message.js";
 import { gallery } from "../pictures.js";
 import { commentButton } from "../quoting.js";
 import { supervision } from "../supervision.js";
+import { exchangeButtons, landOn, thread } from "../thread.js";
+import { keepLateEdits, queuedNotes } from "./project.js";
 
 const isOpen = ({ item }) => Boolean(item.actions.dismiss);
 
-export async function questionView(id, page, signal) {
+export async function questionView(argument, page, signal) {
+  const [id, query] = argument.split(/&(.*)/s);
+  let sought = new URLSearchParams(query).get("words")?.split(/\s+/).filter(Boolean);
   const address = "questions/" + Number(id);
   let [asked, standing] = await Promise.all([get(address), get(address + "/standing")]);
   signal.throwIfAborted();
@@ -25,11 +30,15 @@ export async function questionView(id, page, signal) {
     picks.sync();
     dismiss.disabled = isGuarded;
   });
-  const [message, title, answer, notice] = [
+  const head = heading(page.moveOn);
+  const earlier = thread(standing.item.conversation, reply.addText);
+  earlier.start(standing.question.id, asked.thread);
+  const [message, queue, offer, answer, notice] = [
     el("article.message"),
-    el(".title"),
+    el(".queue"),
+    el(".notice.offer"),
     el(".answers"),
-    el(".notice", { role: "status" }),
+    el(".notice.status", { role: "status" }),
   ];
   const historyLink = "#history?" + new URLSearchParams({ project: standing.question.project });
 
@@ -43,31 +52,47 @@ export async function questionView(id, page, signal) {
   const copyAll = button("quiet", _("Copy"), async () => copy(await get(address + "/markdown")));
   const scroller = el(
     ".scroller",
-    earlier(asked, historyLink),
+    earlier.element,
     report(asked),
     message,
     fileList(id, asked.files),
     answer,
+    earlier.later,
+    queue,
   );
 
-  const drawTitle = redrawing(title, (status, name, details) => [
-    el("i.dot." + status),
-    el("h1", name),
-    el("span.facts", details),
+  const drawQueue = redrawing(queue, (queued, agents) => queuedNotes(standing.item.conversation, queued, agents));
+  const sendOffered = async () => toast(await post("offer/" + standing.item.offer.note));
+  const drawOffer = redrawing(offer, (offered) => [
+    offered && el("span", offered.text),
+    offered && button("plain", [_("Send it"), el("kbd", (isMac ? "⌃" : "Alt+") + 0)], sendOffered),
+    offered && button("quiet", _("Drop it"), () => call("DELETE", "notes/" + offered.note)),
   ]);
-  const drawAnswer = redrawing(answer, (notes, given, who) => [
+  const drawAnswer = redrawing(answer, (notes, given, who, isOver) => [
     notes.map((note) => said(_("Note that went with this call"), note)),
     given && said(_("Answered by {who}", { who }), given),
+    isOver &&
+      el(
+        ".buttons",
+        exchangeButtons(standing.question.id, standing.question.asks, given && reply.addText, () => {
+          location.hash = "#conversation?" + standing.item.conversation;
+        }),
+      ),
   ]);
   const drawNotice = redrawing(notice, (sentence, remedies) => [
     sentence && el("span", sentence),
-    remedies.map(([action, label]) => button("quiet", label, () => take(action))),
+    remedies.map(([action, label]) => button("quiet", label, async () => toast(await take(action)))),
   ]);
 
   function draw(stamp) {
     const { question, item } = standing;
-    drawTitle(question.status, standing.name, facts(question.branch, standing.who, standing.when));
-    drawAnswer(standing.notes, standing.answer, standing.author);
+    head.draw(item);
+    drawAnswer(standing.notes, standing.answer, standing.author, !isOpen(standing));
+    drawQueue(
+      standing.queued.filter((note) => note.id !== item.offer?.note),
+      standing.agents,
+    );
+    drawOffer(item.offer);
     const remedies = item.remedies.filter((action) => action !== "dismiss"); // that one is in the header
     drawNotice(
       item.status_text,
@@ -76,6 +101,7 @@ export async function questionView(id, page, signal) {
     notice.dataset.status = question.status;
     dismiss.hidden = !item.actions.dismiss;
     draft.offer(standing.draft, stamp);
+    keepLateEdits(item.conversation, standing.queued, draft);
     picks.element.hidden = !isOpen(standing) && !draft.value.ticked.length && !draft.value.choices.length;
     reply.setActions({ item, take, onSent: page.moveOn });
     const isOnScreen = !document.hidden && scroller.checkVisibility();
@@ -113,27 +139,32 @@ export async function questionView(id, page, signal) {
   });
   draw(draft.stamp);
   document.addEventListener("keydown", picks.onKey, { signal });
+  const onOfferKey = attempt((event) => {
+    const isShortcut = isMac ? event.ctrlKey && !event.altKey : event.altKey && !event.ctrlKey;
+    if (isShortcut && event.code === "Digit0" && !event.repeat && standing.item.offer) return sendOffered();
+  });
+  document.addEventListener("keydown", onOfferKey, { signal });
 
   return {
     target: standing.question.id,
+    conversation: standing.item.conversation,
     elements: [
-      header(title, copyAll, el("a.quiet.wide", { href: historyLink }, _("History")), dismiss),
+      header(head.title, copyAll, el("a.quiet.wide", { href: historyLink }, _("History")), dismiss, head.menu),
       scroller,
-      el(".dock", picks.element, supervising.element, notice, reply.elements),
+      el(".dock", picks.element, supervising.element, offer, notice, reply.elements),
       commentButton(scroller, signal, reply.addComment),
     ],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
     refresh() {
-      attempt(loadRest)();
-      return Promise.all([refresh(), supervising.refresh()]);
+      attempt(async () => {
+        await loadRest();
+        if (sought && landOn(scroller, sought)) sought = null;
+      })();
+      return Promise.all([refresh(), supervising.refresh(), earlier.refresh()]);
     },
-    isSpent: () => wasOpen && !isOpen(standing) && draft.isEmpty,
+    isSpent: () => wasOpen && (!isOpen(standing) || standing.item.is_snoozed) && draft.isEmpty,
   };
-}
-
-function earlier({ earlier_text: text }, href) {
-  return text && el("a.earlier", { href }, text);
 }
 
 function report({ original_task, intention, task_complete }) {

@@ -1,0 +1,47 @@
+"""Picks a message's title, and the sentence in it that asks."""
+
+import re
+
+_READ = 3_000  # characters, from each end
+_LONGEST = 200
+_SHORT = 15
+_MARKUP = re.compile(r"^[\s#>]+|^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?|\*\*|`|\[!\w+\]")
+_LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+# Headings that any report could have.
+_COMMONPLACE = re.compile(
+    r"(?:(?:summary|report|update|status|overview|results?|done|completed?|questions?|changes?|changed|plan|progress"
+    r"|work|task|final|next|steps?|tl;?dr|of|the|my|i|what|did|and|总结|總結|摘要|概述|报告|報告|结果|結果|完成)\b\W*)+",
+    re.IGNORECASE,
+)
+
+
+def title(message: str) -> str:
+    """The first line that says something."""
+    lines = _prose(message[:_READ])
+    telling = (line for line in lines if not _COMMONPLACE.fullmatch(re.sub(r"^\W+", "", line)))
+    return next(telling, lines[0] if lines else "…")[:_LONGEST]
+
+
+def asking_sentence(message: str) -> str | None:
+    """The last question in the prose. A very short one, such as "Commit?", comes with the sentence before it."""
+    start = max(0, len(message) - _READ)
+    start = message.rfind("\n", 0, start) + 1 if start and "\n" in message[start - 200 : start] else start
+    for line in reversed(_prose(message[start:], is_in_code=message.count("```", 0, start) % 2 == 1)):
+        sentences = list(filter(None, _SENTENCE_END.split(line)))
+        for index in reversed(range(len(sentences))):
+            if sentences[index].endswith(("?", "？")):
+                first = max(0, index - (len(sentences[index]) < _SHORT))
+                return " ".join(sentences[first : index + 1])[-_LONGEST:]
+    return None
+
+
+def _prose(text: str, *, is_in_code: bool = False) -> list[str]:
+    """The lines outside code blocks and tables, without their markup. If that is none, those inside."""
+    outside, inside = list[str](), list[str]()
+    for line in text.splitlines():
+        if line.lstrip().startswith("```"):
+            is_in_code = not is_in_code
+        elif re.search(r"\w", plain := _LINK.sub(r"\1", _MARKUP.sub("", line)).strip()):
+            (inside if is_in_code or plain.startswith("|") else outside).append(plain)
+    return outside or inside

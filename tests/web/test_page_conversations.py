@@ -1,0 +1,72 @@
+"""The page in real Chromium, with several conversations."""
+
+from playwright.sync_api import expect
+
+from inbox import answers, notes
+from inbox.models import Reply
+from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
+from tests.web.browsing import box, press_send, row, shown
+
+
+def answered(store, agent, message, text, chat):
+    call = agent.ask(message, meta={"threadId": chat})
+    answers.answer(store, question_titled(store, message).id, Reply(text), "terminal")
+    call.text()
+
+
+def test_the_thread_is_the_conversations_own_and_its_exchanges_are_reused_and_deleted(open_tab, connect, store):
+    agent, tab = connect(), open_tab()
+    for number in range(3):
+        answered(store, agent, f"Step {number}?", f"<b>mine {number}</b>", "a")
+        answered(store, agent, f"Other {number}?", "theirs", "b")
+    call = agent.ask("Now?", meta={"threadId": "a"})
+    row(tab, "Now?").click()
+    shown(tab, "Now?")
+    tab.get_by_text("1 earlier exchange").click()
+    expect(tab.locator(".thread .bubble p")).to_have_text([f"<b>mine {number}</b>" for number in range(3)])
+    tab.once("dialog", lambda dialog: dialog.accept())
+    for turn, label in (("Step 1?", "Delete"), ("Step 0?", "Use again")):
+        (exchange := tab.locator(".turn", has_text=turn)).hover()
+        exchange.get_by_text(label).click()
+    expect(tab.locator(".turn")).to_have_count(2)
+    expect(box(tab)).to_have_value("<b>mine 0</b>")
+    press_send(tab)
+    assert call.text().endswith("<b>mine 0</b>")
+    expect(tab.get_by_text("Sent to test-client in shop, “Step 0?”.")).to_be_visible()
+
+
+def test_a_conversation_is_renamed_snoozed_and_archived(open_tab, connect, store):
+    tab = open_tab()
+    answered(store, connect(), "Go?", "yes", "a")
+    row(tab, "Go?").click()
+
+    def choose(label):
+        tab.get_by_label("More").click()
+        tab.locator(".menu").get_by_role("button", name=label).click()
+
+    tab.get_by_label("More").click()
+    tab.get_by_label("Title").fill("Release 2.0")
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".row b")).to_have_text("Release 2.0")
+    choose("For an hour")
+    expect(tab.locator(".sidebar h2")).to_have_text(["Snoozed · 1"])
+    row(tab, "Go?").click()
+    choose("Archive")
+    expect(tab.locator(".row")).to_have_count(0)
+
+
+def test_a_large_note_sent_just_after_the_last_key_is_there_once(open_tab, connect, store):
+    tab = open_tab()
+    answered(store, connect(), "Go?", "yes", "a")
+    row(tab, "Go?").click()
+    tab.get_by_placeholder("A note for").fill(words := "a long note " * 5_250)
+    target = store.conversations.connected()[0].target
+    until(lambda: tab.title() and store.drafts.get(target).text == words)
+    tab.keyboard.type("!")
+    press_send(tab)
+    expect(tab.locator(".note")).to_have_count(1)
+    tab.reload()
+    expect(tab.locator(".note")).to_have_count(1)
+    assert [note.reply.text for note in notes.queued(store)] == [f"{words}!"]
+    assert store.drafts.get(target).is_empty and box(tab).input_value() == ""
