@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from connectors.call_waiter import CallWaiter
 from connectors.completion_bridge import CompletionBridge
-from content.picture import Picture
+from content.picture import Picture, discard
 from inbox import answers, processes, projects, views
 from inbox.models import Reply
 from inbox.views import Recipient
@@ -186,7 +186,15 @@ async def _words_of(chat: _Chat) -> Reply:
     labelled = (f"{message.role}: {text}" for message, text in zip(chat.messages, texts, strict=True))
     text = texts[0] if len(texts) == 1 else "\n\n".join(labelled)
     answers.check_size(Reply(text, images=(Picture("", ()),) * len(addresses)))
-    return Reply(text, images=tuple([await asyncio.to_thread(_attach, address) for address in addresses]))
+    pictures: list[Picture] = []
+    try:
+        for address in addresses:
+            pictures.append(await asyncio.to_thread(_attach, address))
+    except HandraiseError:
+        for picture in pictures:
+            discard(picture)
+        raise
+    return Reply(text, images=tuple(pictures))
 
 
 def _attach(address: str) -> Picture:

@@ -46,7 +46,11 @@ export function heading(onPutAside) {
   async function open() {
     /** @type {Record<string, number>} */
     const times = await get("snooze-times");
-    const name = el("input", { value: item.title, ariaLabel: _("Title"), placeholder: _("Empty for the automatic title") });
+    const name = el("input", {
+      value: item.title,
+      ariaLabel: _("Title"),
+      placeholder: _("Empty for the automatic title"),
+    });
     const until = el("input", { type: "datetime-local", ariaLabel: _("Snooze until"), required: true });
     const archiveLabel = item.is_archived ? _("Put back on the list") : _("Archive");
     fill(
@@ -58,7 +62,8 @@ export function heading(onPutAside) {
       item.is_snoozed && button("quiet", _("End the snooze"), () => snooze(null)),
       el("hr"),
       button("quiet", archiveLabel, archive, { disabled: !item.may_archive }),
-      item.project && el("a.quiet", { href: `#project?${encodeURIComponent(item.project)}` }, _("Write to the project")),
+      item.project &&
+        el("a.quiet", { href: `#project?${encodeURIComponent(item.project)}` }, _("Write to the project")),
     );
     panel.showPopover();
   }

@@ -83,12 +83,21 @@ export function exchangeButtons(question, asks, reuse, onDeleted) {
  */
 function turn({ question, asks, when, said, may_reuse }, reuse) {
   const link = el("a", { href: `#question?${question}` }, asks, el("time", when));
-  return el("section.turn", el(".asks", link, exchangeButtons(question, asks || when, may_reuse ? reuse : null)), said.map(bubble));
+  return el(
+    "section.turn",
+    el(".asks", link, exchangeButtons(question, asks || when, may_reuse ? reuse : null)),
+    said.map(bubble),
+  );
 }
 
 /** @param {Said} said */
 export function bubble({ words, images, remark, by_person }) {
-  return el(by_person ? ".bubble.own" : ".bubble", remark && el("small", remark), words && el("p", words), gallery(images));
+  return el(
+    by_person ? ".bubble.own" : ".bubble",
+    remark && el("small", remark),
+    words && el("p", words),
+    gallery(images),
+  );
 }
 
 /**
@@ -98,7 +107,10 @@ export function bubble({ words, images, remark, by_person }) {
  */
 export function landOn(area, words) {
   const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const [pattern, walker] = [new RegExp(escaped.join("|"), "gi"), document.createTreeWalker(area, NodeFilter.SHOW_TEXT)];
+  const [pattern, walker] = [
+    new RegExp(escaped.join("|"), "gi"),
+    document.createTreeWalker(area, NodeFilter.SHOW_TEXT),
+  ];
   /** @type {Range[]} */
   const hits = [];
   for (let node = walker.nextNode(); node && words.length && hits.length < 500; node = walker.nextNode()) {

@@ -170,6 +170,7 @@ class MessageView(DocumentView):
             self._thread_width = self.viewport().width() - decorations.LEFT - decorations.RIGHT
             when = wording.clock(self.exchange.question.asked_at)
             yield from write_thread(builder, self.thread_shown, self._thread_width, when)
+            self.opening_block = builder.cursor.blockNumber()  # the message needs the room more than the thread does
         if self.shows_source:
             yield from write_plain(builder, request.message, Place(style=Style(step=-2, mono=True)))
         else:

@@ -67,6 +67,7 @@ class DocumentView(QTextBrowser):
         self._script: Script = lambda builder: iter(())
         self._steps: Steps | None = None
         self._scroll_to, self._seeks_hit = 0, False
+        self.opening_block = 0  # a script may set it: where a new document is scrolled to, as far as it overflows
         self._copy_buttons: list[tuple[QRectF, Box]] = []
         self._copied: Box | None = None
         self._marks: dict[str, tuple[list[str], list[QTextEdit.ExtraSelection]]] = {}
@@ -89,13 +90,16 @@ class DocumentView(QTextBrowser):
         if is_ours:
             old.deleteLater()
         self.builder = DocumentBuilder(document, self.zoom)
+        self.opening_block = 0
         self.write_on(script(self.builder))
+        if self.opening_block and not keep_scroll:
+            self.verticalScrollBar().setValue(self._opening_top())
 
     def write_on(self, steps: Steps) -> None:
         """Add to the builder, in place of whatever was still to be written."""
         self._steps = steps
         filled = self.verticalScrollBar().value() + self.viewport().height()
-        while self._write() and self.document().size().height() < filled:
+        while self._write() and self.document().size().height() < filled + self._opening_top():
             pass
         if self._steps:
             self._writer.start(15)  # lets the first screen be painted
@@ -129,6 +133,12 @@ class DocumentView(QTextBrowser):
     def fill_menu(self, menu: Menu) -> None:
         menu.add(_("Copy"), self.copy, "Ctrl+C").setEnabled(self.textCursor().hasSelection())
         menu.add(_("Select all"), self.selectAll, "Ctrl+A")
+
+    def _opening_top(self) -> int:
+        if not self.opening_block:
+            return 0
+        block = self.document().findBlockByNumber(self.opening_block)
+        return round(self.document().documentLayout().blockBoundingRect(block).top()) - 8
 
     def _new_document(self) -> QTextDocument:
         document = QTextDocument(self)

@@ -80,3 +80,13 @@ def test_a_search_lands_on_the_hit(stage):
     stage.shown("zeppelin")
     hit = stage.view.document().find("zeppelin")
     stage.qtbot.waitUntil(lambda: stage.view.viewport().rect().contains(stage.view.cursorRect(hit)))
+
+
+def test_a_long_message_opens_at_its_start_with_the_thread_above(stage):
+    answered(stage, "Earlier?", "an earlier reply")
+    stage.ask("The start.\n\n" + "Some filler.\n\n" * 100)
+    stage.shown("filler")
+    top, earlier = (
+        stage.view.cursorRect(stage.view.document().find(words)).top() for words in ("The start", "an earlier")
+    )
+    assert earlier < 0 < top < 60

@@ -57,7 +57,7 @@ export async function projectView(project, page, signal) {
     ),
   ]);
   const drawReplies = redrawing(replies, (id, said, hasMore) => [
-    id && el("a.earlier", { href: "#question?" + id }, hasMore ? _("Read all of it") : _("Open")),
+    id && el("a.earlier", { href: "#question?" + id }, hasMore ? _("Read all of it") : _("Open this exchange")),
     said.map(bubble),
   ]);
   let hasMore = false;

@@ -154,7 +154,12 @@ export async function questionView(argument, page, signal) {
       el(".dock", picks.element, supervising.element, offer, notice, reply.elements),
       commentButton(scroller, signal, reply.addComment),
     ],
-    focus: reply.focus,
+    focus() {
+      reply.focus();
+      // The message needs the room more than the thread does.
+      const { bottom, height } = earlier.element.getBoundingClientRect();
+      if (height) scroller.scrollTop += bottom - scroller.getBoundingClientRect().top - 8;
+    },
     setPreferences: reply.setPreferences,
     refresh() {
       attempt(async () => {
