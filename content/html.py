@@ -13,7 +13,7 @@ from content.code import Code
 
 class _Renderer(RendererHTML):
     def fence(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return code_html(tokens[idx].meta["code"])
+        return code_html(markdown.code_in(tokens[idx]))
 
     code_block = fence
 

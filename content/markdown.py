@@ -1,7 +1,7 @@
 """An agent's Markdown as tokens. GitHub's dialect, changed so that no text is dropped and nothing is fetched or run.
 
 After `parse`, a link's `href` is a web or mail address, or else the link has `meta["place"]`, a path with an optional
-`:line`. Images are links. Code blocks have `meta["code"]`. Items of numbered lists have `meta["number"]`.
+`:line`. Images are links. Items of numbered lists have `meta["number"]`.
 """
 
 import functools
@@ -33,7 +33,16 @@ def is_web_address(address: str) -> bool:
     return _WEB.match(address) is not None
 
 
-def parse(text: str) -> list[Token]:
+def code_in(token: Token) -> code.Code:
+    """A code block's highlighted lines."""
+    if "code" not in token.meta:
+        token.meta["code"] = code.from_fence(token.content, token.info)
+    found: code.Code = token.meta["code"]
+    return found
+
+
+def parse(text: str, *, highlights: bool = True) -> list[Token]:
+    """Parse a message. Without `highlights`, each code block is highlighted only when it is written."""
     lines = nest_lists(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
     tokens = parser().parse("\n".join(lines))
     if any(token.level >= _DEEPEST - 1 for token in tokens):  # the parser drops what is nested deeper
@@ -43,8 +52,8 @@ def parse(text: str) -> list[Token]:
         match token.type:
             case "inline":
                 token.children = list(_safe_inline(token.children or []))
-            case "fence" | "code_block":
-                token.meta["code"] = code.from_fence(token.content, token.info)
+            case "fence" | "code_block" if highlights:
+                code_in(token)
             case "definition" if token.map:  # `[label]: target` is invisible in Markdown
                 words = Token("text", "", 0, content="\n".join(lines[slice(*token.map)]).strip())
                 shown += [Token("paragraph_open", "p", 1), Token("inline", "", 0, children=[words])]

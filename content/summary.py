@@ -18,9 +18,12 @@ _COMMONPLACE = re.compile(
 
 def title(message: str) -> str:
     """The first line that says something."""
-    lines = _prose(message[:_READ])
-    telling = (line for line in lines if not _COMMONPLACE.fullmatch(re.sub(r"^\W+", "", line)))
-    return next(telling, lines[0] if lines else "…")[:_LONGEST]
+    first = ""
+    for line in filter(None, map(_plain, _prose(message[:_READ]))):
+        if not _COMMONPLACE.fullmatch(re.sub(r"^\W+", "", line)):
+            return line[:_LONGEST]
+        first = first or line
+    return first[:_LONGEST] or "…"
 
 
 def asking_sentence(message: str) -> str | None:
@@ -28,7 +31,7 @@ def asking_sentence(message: str) -> str | None:
     start = max(0, len(message) - _READ)
     start = message.rfind("\n", 0, start) + 1 if start and "\n" in message[start - 200 : start] else start
     for line in reversed(_prose(message[start:], is_in_code=message.count("```", 0, start) % 2 == 1)):
-        sentences = list(filter(None, _SENTENCE_END.split(line)))
+        sentences = list(filter(None, _SENTENCE_END.split(_plain(line)))) if "?" in line or "？" in line else []
         for index in reversed(range(len(sentences))):
             if sentences[index].endswith(("?", "？")):
                 first = max(0, index - (len(sentences[index]) < _SHORT))
@@ -37,11 +40,15 @@ def asking_sentence(message: str) -> str | None:
 
 
 def _prose(text: str, *, is_in_code: bool = False) -> list[str]:
-    """The lines outside code blocks and tables, without their markup. If that is none, those inside."""
+    """The lines outside code blocks and tables. If that is none, those inside."""
     outside, inside = list[str](), list[str]()
     for line in text.splitlines():
         if line.lstrip().startswith("```"):
             is_in_code = not is_in_code
-        elif re.search(r"\w", plain := _LINK.sub(r"\1", _MARKUP.sub("", line)).strip()):
-            (inside if is_in_code or plain.startswith("|") else outside).append(plain)
+        elif any(map(str.isalnum, line)):
+            (inside if is_in_code or line.lstrip("> \t").startswith("|") else outside).append(line)
     return outside or inside
+
+
+def _plain(line: str) -> str:
+    return _LINK.sub(r"\1", _MARKUP.sub("", line)).strip()

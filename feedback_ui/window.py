@@ -82,6 +82,8 @@ class Window(Frame):
         """Follow the store, which may have changed."""
         with self.pane.area.reporting():
             self._listing = overview.listing(self.store)
+            if self.is_in_use:
+                self.pane.refresh()
             asked = {entry.arrival: entry for entry in self.entries if entry.arrival}
             arrived = [entry for key, entry in asked.items() if key not in self._announced]
             self._announced = set(asked)
@@ -217,7 +219,6 @@ class Window(Frame):
         """Go to the next question, or away, once the one on show needs nothing more."""
         if self._stands(self.pane.target) or self._is_browsing:
             return
-        self.pane.refresh()  # its draft may have gone out from another surface
         if self._is_occupied() and not self.pane.area.item.is_snoozed:
             self._is_browsing = True  # deleting the last letter must not take the window away
         elif self._standing:
@@ -247,7 +248,6 @@ class Window(Frame):
         self._later.start()
 
     def _update(self) -> None:
-        self.pane.refresh()
         item, waiting = self.pane.area.item, sum(entry.is_awaited for entry in self.entries)
         if self._show_list():
             self.sidebar.present(self._listing, self.pane.target, item.conversation)

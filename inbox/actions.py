@@ -60,12 +60,11 @@ def submit(
     with _sending(store, question_id, reply, by) as whole:
         answers.answer(store, question_id, whole, by, outcome)
         question = store.questions.get(question_id)
-        conversation = conversations.get(store, question.conversation)
-        if question.status is Status.HANDING_OVER:
-            return _("Sent to {who}.").format(who=wording.address(conversation))
-        if queue:
+        if queue and question.status is not Status.HANDING_OVER:
             return _queued(store, notes.queue_answer(store, question))
-        return _("No agent is waiting, so the answer is kept.")
+    if question.status is Status.HANDING_OVER:
+        return _("Sent to {who}.").format(who=wording.address(conversations.get(store, question.conversation)))
+    return _("No agent is waiting, so the answer is kept.")
 
 
 def queue_about(store: Store, question_id: int, reply: Reply | None, by: Author, outcome: Outcome = "answered") -> str:

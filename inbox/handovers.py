@@ -38,7 +38,7 @@ def collect(store: Store, call: Call) -> Handover | None:
     record = calls.held_record(store, call)
     if not (record.state == "answered" or store.parts.of(call.question, limit=1) or _due_notes(store, call)):
         return None
-    with store.write(sync=False):
+    with store.write(sync=False, ring=False):  # `confirm` rings, and until then the result needs the processor
         record = calls.held_record(store, call)
         if not (parts := _next_parts(store, call) or _set_aside(store, call, record)):
             return None

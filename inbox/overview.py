@@ -92,7 +92,7 @@ class Listing:
 
 def listing(store: Store) -> Listing:
     """The list. Call `processes.forget_dead` now and then, or a killed agent still shows."""
-    listed, queued = store.questions.listed(), notes.queued(store)
+    listed, queued = store.questions.unfinished_or_unseen(), notes.queued(store)
     unfinished = [each for each in listed if not each.status.is_finished]
     shown = {each.id: each for each in (*store.conversations.connected(), *store.conversations.ended(_ENDED_LISTED))}
     wanted = {*(each.conversation for each in unfinished), *(note.recipient for note in queued if note.recipient)}

@@ -11,7 +11,9 @@ def mark_seen(store: Store, target: Target | None) -> None:
     if isinstance(target, str):
         owners = target, conversation_in(target)
         shown = [
-            each for each in store.questions.listed() if each.outcome and {each.project, each.conversation} & {*owners}
+            each
+            for each in store.questions.unfinished_or_unseen()
+            if each.outcome and {each.project, each.conversation} & {*owners}
         ]
     else:
         shown = [question] if target and (question := store.questions.find(target)) else []

@@ -63,7 +63,7 @@ class MessageView(DocumentView):
                 lines = text[:_BEGINNING].split("\n")[:_BEGINNING_LINES]
                 text = "\n".join(lines[:-1] if len(lines) > 3 else lines)
                 QTimer.singleShot(40, self, lambda: self._parse_whole(exchange))
-            self._tokens = markdown.parse(text)
+            self._tokens = markdown.parse(text, highlights=False)
         self.display(self._write_all, keep_scroll=is_same)
 
     def forget(self, remark: str = "") -> None:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextFrameFormat, QText
 from PySide6.QtGui import QTextTableFormat as TableFormat
 
 from content.code import Code
+from content.markdown import code_in
 from feedback_ui.document.builder import Bars, Box, Decor, DocumentBuilder, Style
 from feedback_ui.theme import theme
 from settings.i18n import N_, _
@@ -72,7 +73,7 @@ def write_markdown(builder: DocumentBuilder, tokens: list[Token], start: Place =
                 builder.gap(0.1 if token.hidden else _PARAGRAPH_GAP)
             case "fence" | "code_block":
                 marked = False
-                yield from write_code(builder, token.meta["code"], place)
+                yield from write_code(builder, code_in(token), place)
             case "table_open":
                 rows = itertools.takewhile(lambda each: each.type != "table_close", (each for _index, each in stream))
                 marked = False

@@ -99,7 +99,7 @@ class Database:
         self.run(f"UPDATE {table} SET {assignments} WHERE id = ?", [*columns.values(), row_id])
 
     @contextlib.contextmanager
-    def write(self, *, wake_callers: bool = False, sync: bool = True) -> Iterator[None]:
+    def write(self, *, wake_callers: bool = False, sync: bool = True, ring: bool = True) -> Iterator[None]:
         """Run a transaction, and then ring the window and the page; with `wake_callers`, waiting calls too.
 
         Without `sync` it survives any crash of a process, but does not wait for the disk. Nested, it joins the outer.
@@ -118,7 +118,7 @@ class Database:
         finally:
             if self._connection.in_transaction:
                 self.run("ROLLBACK")
-        if self._connection.total_changes != changes:
+        if self._connection.total_changes != changes and ring:
             self.ring(wake_callers=self._wake_callers)
 
     def ring(self, *, wake_callers: bool = True) -> None:

@@ -71,6 +71,9 @@ class Questions(Table):
         """All that are unfinished, and the finished ones that were not cleared; oldest first."""
         return self._select("listed")
 
+    def unfinished_or_unseen(self) -> list[Question]:
+        return self._select("listed AND (state IN ('open', 'answered') OR NOT seen)")
+
     def unfinished(self) -> list[Question]:
         """Those that are open, or whose answer has not been handed over; oldest first."""
         return self._select("listed AND state IN ('open', 'answered') AND outcome IS NOT 'dismissed'")
