@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -74,8 +75,11 @@ class Pane(QWidget):
     def shows_history(self) -> bool:
         return not self.history.isHidden()
 
-    def present(self, target: Target | None, words: str = "") -> None:
-        """Show a target, or with None the history of all projects. `words` are those of the search that found it."""
+    def present(self, target: Target | None, words: str = "", when_laid_out: Callable[[], None] | None = None) -> None:
+        """Show a target, or with None the history of all projects. `words` are those of the search that found it.
+
+        `when_laid_out` is called once all but the message is in place.
+        """
         item = views.Item(title=_("All projects")) if target is None else views.item(self._store, target)
         exchange = self._exchange_of(item)
         self.project, self._thread_length = None if target is None else item.project, threads.AT_FIRST
@@ -85,6 +89,8 @@ class Pane(QWidget):
         self.header.present(item)
         self.show_history(not item.conversation)
         self._fit()
+        if when_laid_out:
+            when_laid_out()
         self._show_message(exchange)
         self.message.find_when_written(words.split())
         if exchange and self.area.choices.height() < self.area.choices.sizeHint().height():

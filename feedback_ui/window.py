@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -191,15 +192,19 @@ class Window(Frame):
         is_reading = self.is_in_use and (self._is_waiting(self.pane.target) or is_elsewhere)
         is_occupied = self._is_occupied()
         is_discreet = settings.attention == "notify" and self.attention.notify(entry.name, entry.who)
+        wants_keyboard = settings.attention == "focus" and entry.is_awaited
+
+        def come_up() -> None:
+            if not is_discreet and not (is_occupied and (self._has_dialog() or not self.isVisible())):
+                self._come_up(focus=wants_keyboard and not self.keyboard.is_typing_elsewhere())
+
         if not (is_reading or is_occupied) and (self.is_in_use or not is_discreet):
-            self._present(entry.target)
+            self._present(entry.target, when_laid_out=come_up)  # the desktop maps it while the message is parsed
             self._is_browsing = not entry.is_awaited
-        elif self.is_in_use and entry.target != self.pane.target:
-            self._wants_list = True  # it is the list that shows the newcomer
-        if not is_discreet and not (is_occupied and (self._has_dialog() or not self.isVisible())):
-            self._update()
-            wants_keyboard = settings.attention == "focus" and entry.is_awaited
-            self._come_up(focus=wants_keyboard and not self.keyboard.is_typing_elsewhere())
+        else:
+            if self.is_in_use and entry.target != self.pane.target:
+                self._wants_list = True  # it is the list that shows the newcomer
+            come_up()
         QTimer.singleShot(300, self, functools.partial(self._draw_attention, entry, notified=is_discreet))
 
     def _draw_attention(self, entry: Entry, *, notified: bool) -> None:
@@ -239,10 +244,10 @@ class Window(Frame):
         elif was_standing:
             self._is_browsing = True  # the person reads what will happen to a late reply
 
-    def _present(self, target: Target | None, words: str = "") -> None:
+    def _present(self, target: Target | None, words: str = "", when_laid_out: Callable[[], None] | None = None) -> None:
         self.pane.area.saver.flush()
         self._show_list()
-        self.pane.present(target, words)
+        self.pane.present(target, words, when_laid_out)
         if not self.sidebar.search.hasFocus() and not self.sidebar.list.hasFocus():
             self.pane.focus_reply()
         self._later.start()
