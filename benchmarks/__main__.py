@@ -9,7 +9,7 @@ from pathlib import Path
 
 PEER, PEER_VERSION = "interactive-feedback-with-capture", "0.5.0"
 PEER_FOLDER = Path(tempfile.gettempdir(), f"handraise-peer-{PEER_VERSION}")
-PARTS = ("peer", "history", "large", "stalls", "capture", "web", "long")
+PARTS = ("peer", "history", "large", "stalls", "capture", "web", "long", "prompts")
 _ISOLATE = 'ip link set lo up && mkdir -p /tmp/.X11-unix && mount -t tmpfs none /tmp/.X11-unix && exec "$@"'
 
 
@@ -25,6 +25,7 @@ def main():
         for part in options.parts or PARTS:
             run(part, options.rounds)
         return
+    path = "/usr/bin:/bin:/usr/sbin:/sbin"
     if not (PEER_FOLDER / "bin" / PEER).exists():
         subprocess.run(["uv", "venv", "-q", "--python", sys.executable, PEER_FOLDER], check=True)
         install = [
@@ -38,17 +39,21 @@ def main():
             f"{PEER}=={PEER_VERSION}",
         ]
         subprocess.run(install, check=True)
+    if "prompts" in (options.parts or PARTS):  # their packages, while there is a network
+        from tests.harness import agents, npm
+
+        for name in ("claude-code", "codex", "opencode"):
+            agents.LAUNCHERS[name](None)
+        path = f"{npm.node_folder()}:{path}"
     with tempfile.TemporaryDirectory() as home:
         namespaces = ["unshare", "-nm" if os.geteuid() == 0 else "-rnm", "sh", "-c", _ISOLATE, "sh"]
         command = [*namespaces, sys.executable, "-m", "benchmarks", "--isolated", *sys.argv[1:]]
-        status = subprocess.call(
-            command, env={"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": home, "LANG": "C.UTF-8"}
-        )
+        status = subprocess.call(command, env={"PATH": path, "HOME": home, "LANG": "C.UTF-8"})
     sys.exit(status)
 
 
 def run(part, rounds):
-    from benchmarks import capture, scale, side_by_side, stalls, web
+    from benchmarks import capture, prompts, scale, side_by_side, stalls, web
     from benchmarks.rig import Product
     from tests.harness.desktop import Desktop
 
@@ -74,6 +79,7 @@ def run(part, rounds):
             "history": lambda: of(scale.large_history),
             "large": lambda: of(scale.large_questions),
             "stalls": lambda: of(stalls.measure),
+            "prompts": prompts.measure,
             "long": lambda: of(scale.long_run),
             "capture": lambda: of(lambda _: capture.overlay()) | of(lambda _: capture.stalls()),
             "web": lambda: (
@@ -85,7 +91,7 @@ def run(part, rounds):
         }[part]()
     print("| measure | value |\n|---|--:|")
     for name, value in figures.items():
-        print(f"| {name} | {value:.{2 if value < 1 else 1 if value < 100 else 0}f} |", flush=True)
+        print(f"| {name} | {value:.{2 if abs(value) < 1 else 1 if value < 100 else 0}f} |", flush=True)
 
 
 main()

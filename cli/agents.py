@@ -3,7 +3,7 @@
 import click
 
 from cli.output import json_option, say, say_json
-from inbox import conversations, processes, projects, wording
+from inbox import conversations, dialogs, projects, wording
 from inbox.store import Store
 from settings.i18n import N_, _
 
@@ -15,7 +15,7 @@ _STATES = {"waiting": N_("needs you"), "idle": N_("finished its turn"), "working
 @json_option
 def agents(with_ended: bool, as_json: bool) -> None:
     with Store() as store:
-        processes.forget_dead(store)
+        dialogs.catch_up(store)
         found, unfinished = store.conversations.connected(), store.questions.unfinished()
         if with_ended:
             found += store.conversations.ended() + store.conversations.ended(archived=True)

@@ -11,7 +11,7 @@ import click
 
 from cli.output import json_option, project_option, say, say_json, text_or_stdin, timestamp
 from content.picture import Picture, discard
-from inbox import actions, conversations, processes, views, wording
+from inbox import actions, conversations, dialogs, processes, views, wording
 from inbox.answers import check_image_count
 from inbox.models import Choice, Outcome, Question, Refused, Reply, Request
 from inbox.store import Store
@@ -26,7 +26,7 @@ _image_option = click.option(
 @json_option
 def pending(as_json: bool) -> None:
     with Store() as store:
-        processes.forget_dead(store)
+        dialogs.catch_up(store)
         found = [each for each in store.questions.unfinished() if each.status.is_open]
         if as_json:
             say_json(_record(question, store.questions.request(question.id)) for question in found)
@@ -64,7 +64,7 @@ def _chosen(request: Request, numbers: tuple[int, ...], answers: tuple[tuple[int
     sizes = [len(request.options), *(len(prompt.options) for prompt in request.prompts)]
     places = [(group, index) for group, size in enumerate(sizes) for index in range(size)]
     if not all(0 < number <= len(places) for number in numbers):
-        raise Refused(_("These choices cannot be made for this question."))
+        raise Refused(_("There is no option with that number. `handraise pending` lists them."))
     if not all(0 < number <= len(request.prompts) for number, _text in answers):
         raise Refused(_("This call has no question with that number. `handraise pending` lists them."))
     picked = sorted({places[number - 1] for number in numbers})
@@ -179,8 +179,7 @@ def _recipient(store: Store, project: str, to: str | None) -> str:
         return folder
     if named := next((each for each in present if each.label == to), None):
         return conversations.get(store, named.id).target
-    names = [each.label for each in present]
-    raise Refused(_("No agent “{name}” is connected here. There are: {names}").format(name=to, names=names))
+    raise Refused(_("No agent “{name}” is connected here. `handraise agents` lists the ids.").format(name=to))
 
 
 @contextlib.contextmanager

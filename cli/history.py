@@ -181,4 +181,4 @@ def delete(store: Store, scope: Scope, yes: bool, only: int | None) -> None:
     deleted = history.delete(store, scope)
     say(ngettext("Deleted {count} exchange.", "Deleted {count} exchanges.", deleted).format(count=deleted))
     if deleted < count:
-        say(_("Those that an agent waits on, or whose reply is queued or being written, were kept."))
+        say(_("Those that an agent waits on, or whose reply has still to go out, were kept."))

@@ -41,6 +41,11 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help=_("Show the chang
 @_client_option
 @_project_option
 @click.option("--hooks/--no-hooks", default=None, help=_("Add or remove the hooks that remind the agent to ask."))
+@click.option(
+    "--prompts/--no-prompts",
+    default=None,
+    help=_("Bring the clients' own dialogs and finished turns into the inbox, or not."),
+)
 @click.option("--claude-foreground", is_flag=True, help=_("Keep Claude Code from moving long calls to the background."))
 @click.option("--replace", multiple=True, metavar="SERVER", help=_("Take out this other feedback server."))
 @click.option("--url", metavar="URL", help=_("Register a running `handraise serve` instead of a command."))
@@ -51,6 +56,7 @@ def install(
     names: tuple[str, ...],
     project: Path | None,
     hooks: bool | None,
+    prompts: bool | None,
     claude_foreground: bool,
     replace: tuple[str, ...],
     url: str | None,
@@ -77,7 +83,7 @@ def install(
         for client in [target.client for target in chosen] if names else [table.OTHER]:
             say(entries.snippet(client, Http(url, "YOUR_TOKEN") if url else Stdio(command)))
         return
-    options = InstallOptions(command, _http(url) if url else None, hooks, claude_foreground, replace, dry_run)
+    options = InstallOptions(command, _http(url) if url else None, hooks, prompts, claude_foreground, replace, dry_run)
     with contextlib.nullcontext() if dry_run else files.alone():
         outcomes = [register.install(target, options) for target in chosen]
     _show(outcomes, dry_run)

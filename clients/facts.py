@@ -8,11 +8,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clients.folders import Folders
+from settings.errors import HandraiseError
 
 SERVER = "handraise"
 TOOLS = ("interactive_feedback", "get_system_info")
 CHAT_ARGUMENT = "handraise_chat"  # which a hook adds to a call
+CODEX_SOCKET = "HANDRAISE_CODEX_SOCKET"  # in the entry: where the daemon listens, and that it is to be followed
 DAY = 86_400  # where a client has no cap; near 2**31 ms, JavaScript's timers overflow to 1 ms
+
+
+class NotTaken(HandraiseError):
+    """A client refused a decision or a message."""
 
 
 class Limit(NamedTuple):
@@ -36,6 +42,8 @@ class Files(NamedTuple):
     rule_displaces: tuple[str, ...] = ()  # a new rules file would stop these from being read
     settings: str = ""
     hooks: str = ""
+    reports: str = ""  # a file of our own for the hooks that report; else they go beside the others
+    plugin: str = ""  # where our script goes that brings its own dialogs into the inbox
 
 
 class Hooks(NamedTuple):
@@ -45,7 +53,6 @@ class Hooks(NamedTuple):
     events: dict[str, str]  # by our names
     per_second: int = 1  # the unit of a hook's timeout
     garbles: str = ""  # characters that do not reach the model as they are
-    adds_chat: bool = False  # the hook before a call has to put the chat's id among its arguments
 
 
 class Chat(NamedTuple):
@@ -98,10 +105,12 @@ class Client(NamedTuple):
     abandons_silently: bool = True  # it may drop a call without a cancel
     cancels_after_success: bool = False  # so its cancel says nothing about a result that was written
     one_chat_at_a_time: bool = False  # a new chat on its server ends the one before
+    is_given_chat: bool = False  # our hook or plugin has to put the chat's id among each call's arguments
     chat_variable: str = ""  # names the chat that started the server, which may no longer be the one that calls
     process_variable: str = ""  # gives hooks the id of the client's process
     live_chat: Callable[[Folders], Chat | None] | None = None  # asks the running client which chat it shows
     hooks: Hooks | None = None
+    reports: Mapping[str, str] = {}  # its names for the hooks that tell how its turn stands, by ours
     editions: Callable[[Folders], list[Edition]] | None = None
 
     def __hash__(self) -> int:

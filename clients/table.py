@@ -22,7 +22,13 @@ def _claude_code(at: Folders) -> list[Edition]:
     return [
         Edition(
             at.moved("CLAUDE_CONFIG_DIR", ".claude"),
-            Files((claude_state,), ("rules/handraise.md",), settings="settings.json", hooks="settings.json"),
+            Files(
+                (claude_state,),
+                ("rules/handraise.md",),
+                settings="settings.json",
+                hooks="settings.json",
+                plugin="skills/handraise/hooks/register.js",
+            ),
             Files(
                 (".mcp.json",),
                 (".claude/rules/handraise.md",),
@@ -51,7 +57,11 @@ def _claude_desktop(at: Folders) -> list[Edition]:
 def _vscode(at: Folders) -> list[Edition]:
     usual = Edition(
         at.apps / "Code/User",
-        Files(("mcp.json",), ("prompts/handraise.instructions.md",)),
+        Files(
+            ("mcp.json",),
+            ("prompts/handraise.instructions.md",),
+            reports=str(at.home / ".copilot/hooks/handraise-vscode.json"),
+        ),
         Files((".vscode/mcp.json",), (".github/instructions/handraise.instructions.md",)),
         table="servers",
         stdio={"type": "stdio"},
@@ -129,8 +139,14 @@ CLIENTS = (
                 "failed": "postToolUseFailure",
                 "stop": "stop",
             },
-            adds_chat=True,
         ),
+        is_given_chat=True,
+        reports={
+            "prompt": "beforeSubmitPrompt",
+            "before": "preToolUse",
+            "message": "afterAgentResponse",
+            "stop": "stop",
+        },
         editions=lambda at: [
             Edition(
                 at.home / ".cursor",
@@ -212,8 +228,9 @@ CLIENTS = (
             {"prompt": "BeforeAgent", "before": "BeforeTool", "after": "AfterTool", "stop": "AfterAgent"},
             per_second=1000,
             garbles="<>",
-            adds_chat=True,
         ),
+        is_given_chat=True,
+        reports={"prompt": "BeforeAgent", "before": "BeforeTool", "dialog": "Notification", "stop": "AfterAgent"},
         one_chat_at_a_time=True,
         editions=lambda at: [
             Edition(
@@ -232,18 +249,38 @@ CLIENTS = (
             )
         ],
     ),
-    Client("VS Code", 0, "vscode", ("visual studio code",), abandons_silently=False, editions=_vscode),
+    Client(
+        "VS Code",
+        0,
+        "vscode",
+        ("visual studio code",),
+        abandons_silently=False,
+        reports={"prompt": "UserPromptSubmit", "stop": "Stop"},
+        editions=_vscode,
+    ),
     Client(
         "Copilot",
         170,
         "copilot",
         ("github-copilot", "copilot-cli"),
         chat_variable="COPILOT_AGENT_SESSION_ID",
+        reports={
+            "prompt": "userPromptSubmitted",
+            "dialog": "notification",
+            "stop": "agentStop",
+            "error": "errorOccurred",
+        },
         editions=lambda at: [
             Edition(
                 at.moved("COPILOT_HOME", ".copilot"),
-                Files(("mcp-config.json",), ("copilot-instructions.md",)),
+                Files(
+                    ("mcp-config.json",),
+                    ("copilot-instructions.md",),
+                    reports="hooks/handraise.json",
+                    plugin="extensions/handraise/extension.mjs",
+                ),
                 Files((".github/mcp.json",), (".github/copilot-instructions.md",)),
+                signs=("config.json", "mcp-config.json"),  # VS Code keeps its hooks in this folder too
                 program="copilot",
                 stdio={"type": "local"},
                 http={"type": "http"},
@@ -262,13 +299,14 @@ CLIENTS = (
         name="opencode",
         introduces_as=("opencode",),
         idle_limit=60,
+        is_given_chat=True,
         cancels_after_success=True,
         abandons_silently=False,
         editions=lambda at: [
             Edition(
                 at.xdg / "opencode",
                 # A rules file of our own, named in `instructions`: a new AGENTS.md would end its fallback to CLAUDE.md.
-                Files(("opencode.jsonc", "opencode.json"), ("handraise.md",)),
+                Files(("opencode.jsonc", "opencode.json"), ("handraise.md",), plugin="plugins/handraise.js"),
                 Files(("opencode.jsonc", "opencode.json"), (".opencode/handraise.md",)),
                 program="opencode",
                 table="mcp",

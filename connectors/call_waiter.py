@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 
 from clients import timing
+from clients.facts import CODEX_SOCKET
 from connectors.receipts import Receipt
 from connectors.ui_check import NotVisible, UiCheck
 from inbox import calls, handovers, history, live
@@ -13,7 +16,7 @@ from inbox.calls import Call
 from inbox.handovers import Handover
 from inbox.processes import Registration
 from inbox.store import Store, StoreError
-from runtime import clock
+from runtime import clock, locks, spawn
 from settings import file
 from settings.errors import HandraiseError
 from settings.log import log
@@ -38,6 +41,15 @@ class CallWaiter(live.LiveInbox):
         self.ui = UiCheck(store, process.port)
         self._tidying: asyncio.Task[None] | None = None
         self._unrecorded: dict[str, asyncio.Future[None]] = {}
+
+    def start_codex_relay(self) -> None:
+        """Start the relay for Codex's daemon, if the entry asks for it, a daemon runs, and no relay follows it yet."""
+        if not ((socket := os.environ.get(CODEX_SOCKET)) and Path(socket).exists()):
+            return
+        with locks.alone(f"codex {Path(socket)}") as is_missing:
+            pass
+        if is_missing:
+            self.start(asyncio.to_thread(_start_relay))
 
     async def wait_for_records(self) -> None:
         """Wait until the last results are recorded as written: a quick client calls again before they are."""
@@ -118,7 +130,10 @@ class CallWaiter(live.LiveInbox):
             self._check_ui(call, started, first_call)
         except NotVisible as advice:
             return handovers.time_out(self.store, call, most_timeouts, str(advice))
-        return handovers.time_out(self.store, call, most_timeouts) if clock.now() >= call.deadline else None
+        if clock.now() < call.deadline:
+            return None
+        # A machine answers only while a call waits.
+        return handovers.time_out(self.store, call, most_timeouts, may_sleep=not file.load().may_be_supervised)
 
     def _check_ui(self, call: Call, started: float, first_call: bool) -> None:
         if self.store.questions.get(call.question).for_person:
@@ -137,3 +152,10 @@ class CallWaiter(live.LiveInbox):
         with contextlib.suppress(StoreError):
             self.store.history.update_index()
             history.apply_retention(self.store)
+
+
+def _start_relay() -> None:
+    try:
+        spawn.start("relay", "codex")
+    except spawn.StartFailed as error:
+        log.error("the relay for Codex did not start: %s", error)

@@ -32,7 +32,8 @@ class CompletionBridge:
                 fresh = (
                     each
                     for each in self._questions_of(agent)
-                    if (each.times_asked > asked[each.id] if each.id in asked else each.id > carrier)
+                    if not each.is_dialog
+                    and (each.times_asked > asked[each.id] if each.id in asked else each.id > carrier)
                 )
                 return next(fresh, None)
 
@@ -74,7 +75,9 @@ class CompletionBridge:
         candidates = own[-1:] + [
             each for each in own if calls.has_call(self._store, each.id) and not each.perhaps_abandoned
         ]
-        return next((each for each in reversed(candidates) if each.status is Status.WAITING), None)
+        return next(
+            (each for each in reversed(candidates) if each.status is Status.WAITING and not each.is_dialog), None
+        )
 
     def _questions_of(self, agent: Recipient) -> list[Question]:
         return [each for each in self._store.questions.listed() if each.conversation == agent.id]

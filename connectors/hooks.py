@@ -56,7 +56,7 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[dic
     is_our_tool, call_id = payload.get("tool_name") == dialect.tool, str(payload.get("tool_use_id") or "")
     environment.recover()
     with Store(timeout=1) as store:
-        folders = [projects.canonical(folder) for folder in _folders(client, payload)]
+        folders = [projects.canonical(folder) for folder in folders_in(client, payload)]
         turn = turn_state.Turn(store, BY_NAME[client], conversation, subagent, folders)
         if event == "prompt":
             turn.begin(str(payload.get("prompt") or ""))
@@ -66,12 +66,12 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[dic
             elif not payload.get("background_tasks"):
                 turn.end()
         elif is_our_tool and event == "before":
-            arguments = json.loads(given) if isinstance(given := payload["tool_input"], str) else given
+            arguments = arguments_in(payload)
             try:
                 turn.call_starts(call_id, arguments)
             except turn_state.AlreadyWaiting as refusal:
                 say(answer(client, event, str(refusal)))
-            if dialect.adds_chat:
+            if turn.client.is_given_chat:
                 say(with_arguments(client, arguments | {CHAT_ARGUMENT: conversation}))
         elif is_our_tool:
             status = _STATUS.search(json.dumps(payload.get("tool_response") or payload.get("tool_output")))
@@ -90,6 +90,10 @@ def _stops_by_itself(payload: dict[str, Any]) -> bool:
     return payload.get("status", "completed") == "completed" and not sent_back and not payload.get("background_tasks")
 
 
-def _folders(client: str, payload: dict[str, Any]) -> list[str]:
+def arguments_in(payload: dict[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(given) if isinstance(given := payload["tool_input"], str) else given)
+
+
+def folders_in(client: str, payload: dict[str, Any]) -> list[str]:
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") if client == "claude-code" else None  # its cwd follows `cd`
     return list(filter(None, payload.get("workspace_roots") or [started_in or payload.get("cwd")]))

@@ -39,7 +39,7 @@ async def identify(link: Link, context: Context, arguments: dict[str, Any], stor
     if call_id and (turn := store.turns.of_call(str(call_id))):
         _client, chat, subagent = turn.split("/", 2)
         return replace(caller, chat=chat, is_certain=True, is_subagent=bool(subagent))
-    added = text_argument(arguments, CHAT_ARGUMENT) if client.hooks and client.hooks.adds_chat else ""
+    added = text_argument(arguments, CHAT_ARGUMENT) if client.is_given_chat else ""
     chat = str(meta.get("threadId") or added)[:200]
     return replace(caller, chat=chat, is_certain=True) if chat else caller
 
@@ -49,7 +49,7 @@ def of_own_client(client: Client, project: str | None = None) -> Caller:
     project = projects.canonical("", _folder_in_variables()) if project is None else project
     if chat := client.live_chat and client.live_chat(Folders(sys.platform)):
         return Caller(client, project, chat.id, is_certain=True, connection=chat.process, chat_name=chat.name)
-    return Caller(client, project, os.environ.get(client.chat_variable, ""))
+    return Caller(client, project, os.environ.get(client.chat_variable, ""), connection=str(os.getppid()))
 
 
 async def _workspace(context: Context) -> str:

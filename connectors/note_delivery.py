@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from connectors.turn_state import Turn
-from content import summary
-from inbox import conversations, notes, projects, question_state, results
+from inbox import conversations, notes, projects, results
 from inbox.models import Conversation, Note
 
 _LEAD = "[note] The user wrote this through Handraise while you were working. It is not part of the tool's output.\n"
@@ -20,9 +19,7 @@ def deliver(turn: Turn, write: Callable[[str], None]) -> None:
     with store.write(sync=False):
         if (conversation := _conversation(turn)) is None:
             return
-        if any(each.conversation == conversation.id and each.outcome for each in store.questions.unfinished()):
-            store.questions.end_pauses_of(conversation.id)  # it works instead of resuming
-            notes.queue_uncollected(store, conversation)
+        notes.queue_answers_left(store, conversation)
         due = list(itertools.takewhile(lambda note: note.by_person, notes.due(store, conversation)))
         fitting = (due[:count] for count in range(1, len(due) + 1))
         going = max(itertools.takewhile(lambda some: _fit(some, garbled), fitting), key=len, default=[])
@@ -35,10 +32,7 @@ def deliver(turn: Turn, write: Callable[[str], None]) -> None:
         return
     write(_LEAD + results.describe_notes(going))
     with store.write():
-        carrier = question_state.add_for_notes(store, conversation, summary.title(results.note_in_words(going[0])))
-        store.conversations.record_project(conversation.project, conversation.client)
-        for note in going:
-            notes.record_sent(store, note, carrier)
+        notes.record_sent_alone(store, going, conversation)
 
 
 def _conversation(turn: Turn) -> Conversation | None:

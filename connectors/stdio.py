@@ -21,9 +21,9 @@ from mcp_types import methods
 
 from connectors.link import Context, Link
 from connectors.receipts import Cancels, Receipt
-from connectors.surrogates import without_lone_surrogates
 from settings.errors import HandraiseError
 from settings.log import log
+from settings.surrogates import without_lone_surrogates
 
 if TYPE_CHECKING:
     from connectors.call_waiter import CallWaiter
@@ -120,7 +120,7 @@ class Stdio:
             from connectors import mcp_caller, tool_call
 
             tool_call.announce(self.waiter(), mcp_caller.of_own_client(table.introduced_as(self._client_name)))
-
+            self.waiter().start_codex_relay()
         except HandraiseError as error:
             log.error("the inbox is not usable: %s", error)
         for model in (types.CallToolRequestParams, types.CallToolResult, types.TextContent, types.ImageContent):

@@ -41,10 +41,15 @@ async def handle_call(
 
 
 def announce(waiter: CallWaiter, caller: Caller) -> None:
-    """List a client that has connected in a project, unless it has already asked."""
+    """List a client that has connected in a project, unless it has already asked or a relay lists it."""
     store, process = waiter.store, waiter.process.id
     with store.write(sync=False):
-        if caller.project and all(each.process != process for each in store.conversations.connected()):
+        connected = store.conversations.connected()
+        is_relayed = any(
+            each.can_be_woken and (each.client, each.project) == (caller.client.label, caller.project)
+            for each in connected
+        )
+        if caller.project and not is_relayed and all(each.process != process for each in connected):
             conversations.join(store, process, caller)
 
 

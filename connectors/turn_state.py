@@ -46,9 +46,13 @@ class Turn:
     def caller(self) -> "Caller":
         from inbox import conversations
         from inbox.models import Caller
+        from settings import environment
 
         project = conversations.project_at(self.store, self.folders[0]) if self.folders else ""
-        process = os.environ.get(self.client.process_variable, "")
+        # The client's process is above its hooks, and is the parent of its server.
+        parents = {each.connection for each in self.store.conversations.connected() if each.client == self.client.label}
+        above = (pid for pid in map(str, environment.ancestors(os.getpid())) if pid in parents)
+        process = os.environ.get(self.client.process_variable) or next(above, "")
         return Caller(self.client, project, self.chat, is_certain=True, connection=process)
 
     def begin(self, prompt: str) -> None:

@@ -16,7 +16,7 @@ from feedback_ui.attention import app_icon
 from feedback_ui.tasks import explain
 from feedback_ui.theme import theme
 from feedback_ui.window import Window
-from inbox import history, processes
+from inbox import dialogs, history
 from inbox.processes import Registration
 from inbox.store import Store, StoreError
 from runtime import doorbell, spawn
@@ -115,7 +115,7 @@ class WindowController(QObject):
                 return
         self._ticked_at = time.monotonic()
         with contextlib.suppress(StoreError):
-            processes.forget_dead(self._store)
+            dialogs.catch_up(self._store)
         self.look()
         if time.monotonic() - self._upkeep_at > 3_600:
             self._run_upkeep()

@@ -57,9 +57,10 @@ class Attention(QObject):
             self._tray.setToolTip(f"Handraise: {waiting}")
         self.count = count
 
-    def notify(self, project: str, who: str) -> bool:
+    def notify(self, project: str, who: str, *, has_finished: bool = False) -> bool:
         """Show a notification, and return whether there is a way to. A lock screen may show it, so it has no text."""
-        body = _("{who} in {project} has a question.").format(who=who, project=project)
+        body = _("{who} in {project} has finished.") if has_finished else _("{who} in {project} has a question.")
+        body = body.format(who=who, project=project)
         if sys.platform == "linux" and (sender := shutil.which("notify-send")):
             return QProcess.startDetached(
                 sender, ["--app-name=Handraise", "--", "Handraise", html.escape(body, False)]

@@ -9,6 +9,7 @@ from feedback_ui.widgets.button import Button
 from feedback_ui.widgets.layout import row
 from feedback_ui.widgets.painting import rounded, smooth_painter, text_run
 from feedback_ui.widgets.text import tooltip
+from inbox import projects
 from inbox.views import Item
 from settings.i18n import _
 
@@ -25,10 +26,11 @@ class Header(QWidget):
         self.history.setCheckable(True)
         self.history.toggled.connect(self._show_buttons)
         self.snooze = Button(_("Snooze"))
+        self.terminal = Button(_("Go to terminal"))
         self.pin = Button("", icon="pin", name=_("Keep open and on top"))
         self.pin.setCheckable(True)
         self.more = Button("", icon="more", name=_("More"))
-        self._buttons = self.news, self.snooze, self.copy, self.history, self.pin, self.more
+        self._buttons = self.news, self.terminal, self.snooze, self.copy, self.history, self.pin, self.more
         self.setLayout(row(None, *self._buttons, spacing=0, margins=(20, 0, 14, 1)))
         self.news.hide()
 
@@ -48,6 +50,7 @@ class Header(QWidget):
         is_roomy = self.width() >= _ROOMY_EMS * theme.size
         self.copy.setVisible(is_roomy and self._item.last_exchange is not None)
         self.history.setVisible(bool(self._item.conversation) and (is_roomy or self.history.isChecked()))
+        self.terminal.setVisible(is_roomy and bool(self._item.terminal))
         self.snooze.setVisible(is_roomy and bool(self._item.conversation))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -58,7 +61,9 @@ class Header(QWidget):
         room = QRectF(38, 0, min(each.x() for each in self._buttons if not each.isHidden()) - 44, self.height() - 1)
         title_width = min(QFontMetricsF(theme.font(1, bold=True)).horizontalAdvance(item.title), room.width() * 0.45)
         # The project and the client say who gets the reply, so the time and the branch give way first.
-        shorter = ((item.name, item.place, item.who), (item.name, item.who)) if item.conversation else ()
+        shorter = (
+            ((item.name, item.place, item.who), (projects.name(item.project), item.who)) if item.conversation else ()
+        )
         choices = [item.facts, *("  ·  ".join(filter(None, parts)) for parts in shorter)]
         facts = next(
             (each for each in choices if metrics.horizontalAdvance(each) + title_width + 12 < room.width()), choices[-1]

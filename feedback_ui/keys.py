@@ -31,6 +31,7 @@ def bind(pane: Pane, commands: WindowCommands) -> None:
         "Ctrl+M": pane.message.comment_on_selection,
         "Ctrl+F": pane.start_find,
         "Ctrl+U": pane.message.toggle_source,
+        "Ctrl+T": pane.header.terminal.click,
         "Ctrl+Shift+H": pane.header.history.click,
         "Ctrl+0": lambda: pane.zoom(0),
         "Ctrl++ Ctrl+=": lambda: pane.zoom(1),

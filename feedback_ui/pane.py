@@ -3,13 +3,14 @@
 import functools
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from feedback_ui import conversation_menu, editor
+from feedback_ui import conversation_menu, editor, terminal
 from feedback_ui.document.find import FindBar
 from feedback_ui.document.history import HistoryPage
 from feedback_ui.document.message import MessageView
@@ -51,11 +52,13 @@ class Pane(QWidget):
         self._fitter = QTimer(self, singleShot=True, interval=0)
         self._fitter.timeout.connect(self._fit)
 
+        self.header.terminal.clicked.connect(lambda: self._follow("terminal", ""))
         self.header.snooze.clicked.connect(self._offer_snooze)
         self.header.copy.clicked.connect(self.copy_message)
         self.header.history.clicked.connect(lambda: self.show_history(self.header.history.isChecked()))
         self.message.commented.connect(self.area.composer.comments.begin)
         self.area.reshaped.connect(self._fitter.start)
+        self.area.asked_for.connect(self.asked_for)
         self.area.edited.connect(self._mark_quotes)
         for view in (self.message, self.history.view):
             view.zoom = store.recall("zoom", 0)
@@ -126,14 +129,15 @@ class Pane(QWidget):
         shown = self.message.exchange
         if shown is None or self._store.questions.find(shown.question.id) is None:
             return shown is not None
-        has_new_notes = self._store.notes.carried_by(shown.question.id) != shown.notes
+        has_new_notes = threads.notes_with(self._store, shown.question) != shown.notes
         has_new_reply = self._store.questions.reply(shown.question.id) != shown.reply
         return has_new_notes or has_new_reply or self._thread_of(shown) != self.message.thread_shown
 
     def _exchange_of(self, item: views.Item) -> Exchange | None:
         """A question's exchange, or a conversation's last one."""
         question_id = item.question.id if item.question else item.last_exchange
-        return None if question_id is None else self._store.history.exchange(question_id)
+        exchange = None if question_id is None else self._store.history.exchange(question_id)
+        return exchange and replace(exchange, notes=threads.notes_with(self._store, exchange.question))
 
     def _thread_of(self, exchange: Exchange) -> threads.Thread:
         return threads.before(self._store, exchange.question.conversation, exchange.question.id, self._thread_length)
@@ -185,6 +189,8 @@ class Pane(QWidget):
     def fill_menu(self, menu: Menu) -> None:
         item, exchange = self.area.item, None if self.shows_history else self.message.exchange
         if item.conversation:
+            if item.terminal:
+                menu.add(_("Go to terminal"), self.header.terminal.click, "Ctrl+T")
             conversation_menu.fill(menu, self, self._store, item)
             if item.project:
                 menu.add(_("Write to the project"), lambda: self.asked_for.emit(item.project, ""))
@@ -208,7 +214,13 @@ class Pane(QWidget):
         menu.add(_("Zoom out"), lambda: self.zoom(-1), "Ctrl+-")
         if "dismiss" in self.area.item.actions:
             menu.addSeparator()
-            menu.add(_("Dismiss without an answer"), self.area.dismiss, "Ctrl+W")
+            menu.add(
+                item.actions["dismiss"]
+                if item.question and item.question.is_dialog
+                else _("Dismiss without an answer"),
+                self.area.dismiss,
+                "Ctrl+W",
+            )
 
     def order_tabs(self) -> None:
         """Set the order of the Tab key. Rows are made as they are needed, which would put them last."""
@@ -237,6 +249,8 @@ class Pane(QWidget):
                 self.asked_for.emit(conversations.get(self._store, self.area.item.conversation).target, "")
             elif kind == "question":
                 self.asked_for.emit(int(target), self.history.search.text() if self.shows_history else "")
+            elif kind == "terminal" and self.area.item.terminal:
+                terminal.go_to(self.area.item.terminal)
             elif kind == "reuse":
                 self.area.composer.box.add_line(threads.words_to_reuse(self._store, int(target)))
             elif kind == "delete":

@@ -73,6 +73,15 @@ class _Painter(QStyledItemDelegate):
         before = middle.adjusted(0, 0, -min(metrics.horizontalAdvance(who) + 1, middle.width() / 2), 0)
         middle.setLeft(middle.left() + text_run(painter, before, entry.facts.removesuffix(who), "muted", -2))
         text_run(painter, middle, who.replace(" ", "\u00a0"), "muted", -2)
+        if entry.badge:
+            painter.setFont(theme.font(-4))
+            label = QRectF(
+                bottom.left(), bottom.top() + 1, painter.fontMetrics().horizontalAdvance(entry.badge) + 12, height - 2
+            )
+            rounded(painter, label, 4, border="warning")
+            painter.setPen(theme.colour("warning"))
+            painter.drawText(label, CENTRE, entry.badge)
+            bottom.setLeft(label.right() + 6)
         text_run(painter, bottom, entry.line, "text" if entry.group == "waiting" else "muted", -2)
 
 

@@ -21,10 +21,12 @@ from inbox import overview, questions
 from inbox.models import Status, Target
 from inbox.overview import Entry, Listing
 from inbox.store import Store
+from runtime import clock
 from settings import file
 from settings.i18n import _
 
 _AFTER_PAINT_MS = 60
+_NARROWEST = 440
 _RECENT_SECONDS = 600
 
 
@@ -41,14 +43,14 @@ class Window(Frame):
         self.sidebar, self.pane, self.attention = Sidebar(), Pane(store), Attention(self)
         self.keyboard = KeyboardOwner(self)
         self.setLayout(row(self.sidebar, self.pane, spacing=0))
-        self.setMinimumSize(440, 330)
+        self.setMinimumSize(_NARROWEST, 330)
         self.setAcceptDrops(True)
         self.setWindowTitle("Handraise")
         self.sidebar.hide()
         self._later = QTimer(self, singleShot=True, interval=_AFTER_PAINT_MS)
         self._later.timeout.connect(self._catch_up)
-        self._snooze_end = QTimer(self, singleShot=True)
-        self._snooze_end.timeout.connect(self.refresh)
+        self._quiet_end = QTimer(self, singleShot=True)
+        self._quiet_end.timeout.connect(self.refresh)
         self.toast = Toast(self.pane)
         self.pane.area.told.connect(self.toast.say)
 
@@ -87,9 +89,14 @@ class Window(Frame):
                 self.pane.refresh()
             asked = {entry.arrival: entry for entry in self.entries if entry.arrival}
             arrived = [entry for key, entry in asked.items() if key not in self._announced]
-            self._announced = set(asked)
+            for entry in self.entries:
+                if entry.news and entry.news not in self._announced:
+                    self.attention.notify(entry.name, entry.who, has_finished=entry.question is None)
+            self._announced = {*asked, *(entry.news for entry in self.entries)}
             self._standing = [
-                each for each in self.entries if each.is_awaited or (each.is_unanswered and self._stands(each.target))
+                each
+                for each in self.entries
+                if (each.is_awaited and each.arrival) or (each.is_unanswered and self._stands(each.target))
             ]
             if arrived := arrived + self._not_handed_over():
                 self._announce(arrived[0])
@@ -97,9 +104,9 @@ class Window(Frame):
                 self._move_on()
             if self.is_in_use:
                 self._update()
-            if self.attention.count != len(self._standing):
+            if self.attention.count != self._count():
                 self._later.start()
-            self._await_snooze_end()
+            self._await_end_of_quiet()
 
     def open_inbox(self, *, focus: bool = True) -> None:
         """Bring the window up because the person asks for it."""
@@ -164,15 +171,19 @@ class Window(Frame):
         self.unconfirmed = {each for each, status in now.items() if status is Status.HANDING_OVER}
         return [each for each in self.entries if each.question and now.get(each.question.id) is Status.UNCOLLECTED]
 
+    def _count(self) -> int:
+        return len(self._standing) + sum(bool(entry.news) for entry in self.entries)
+
     def _stands(self, target: Target | None) -> bool:
         return any(entry.target == target for entry in self._standing)
 
     def _is_waiting(self, target: Target | None) -> bool:
         return any(entry.target == target and entry.is_awaited for entry in self.entries)
 
-    def _await_snooze_end(self) -> None:
-        if ends := [entry.snoozed_until or 0 for entry in self.entries if entry.group == "snoozed"]:
-            self._snooze_end.start(round(min(max(0, min(ends) - time.time()), 3_600) * 1000) + 50)
+    def _await_end_of_quiet(self) -> None:
+        waits = [(entry.snoozed_until or 0) - time.time() for entry in self.entries if entry.group == "snoozed"]
+        if waits := waits + [entry.quiet_until - clock.now() for entry in self.entries if entry.is_quiet]:
+            self._quiet_end.start(round(min(max(0, min(waits)), 3_600) * 1000) + 50)
 
     def _has_dialog(self) -> bool:
         return any(dialog.isVisible() for dialog in self.findChildren(QDialog)) or bool(
@@ -222,7 +233,7 @@ class Window(Frame):
 
     def _move_on(self) -> None:
         """Go to the next question, or away, once the one on show needs nothing more."""
-        if self._stands(self.pane.target) or self._is_browsing:
+        if self._stands(self.pane.target) or self._is_waiting(self.pane.target) or self._is_browsing:
             return
         if self._is_occupied() and not self.pane.area.item.is_snoozed:
             self._is_browsing = True  # deleting the last letter must not take the window away
@@ -266,7 +277,9 @@ class Window(Frame):
         is_wanted = unfinished > 1 or self.sidebar.isVisible() if self._wants_list is None else self._wants_list
         if is_wanted == self.sidebar.isHidden():
             self.sidebar.setVisible(is_wanted)
+            self.setMinimumWidth(_NARROWEST)
             self.widen(sidebar.WIDTH * is_wanted)
+            self.setMinimumWidth(_NARROWEST + sidebar.WIDTH * is_wanted)
             if layout := self.layout():
                 layout.activate()
         return is_wanted
@@ -277,7 +290,7 @@ class Window(Frame):
 
     def _catch_up(self) -> None:
         """What can wait until the person has the window, or the agent the answer."""
-        self.attention.show_count(len(self._standing))
+        self.attention.show_count(self._count())
         with self.pane.area.reporting():
             if self.is_in_use:
                 self.pane.order_tabs()
@@ -326,7 +339,7 @@ class Window(Frame):
             if self.pane.area.dismiss() and self.pane.target == question.id:  # even when pinned
                 self.put_away()
         elif self.pane.area.saver.flush():
-            if waiting := [entry for entry in self.entries if entry.is_awaited]:
+            if waiting := [entry for entry in self._standing if entry.is_awaited]:
                 self.browse(waiting[0].target)
             else:
                 self.put_away()

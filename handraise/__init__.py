@@ -16,7 +16,12 @@ def main() -> None:
 
     # Importing makes no garbage, and collecting during it costs a tenth of the start.
     gc.disable()
-    entries = {"window": "feedback_ui.process", "hook": "connectors.hooks"}
+    entries = {
+        "window": "feedback_ui.process",
+        "hook": "connectors.hooks",
+        "relay": "connectors.relays.process",
+        "report": "connectors.reports",
+    }
     if not sys.argv[1:]:
         importlib.import_module("handraise.lean_sdk").prepare()
     entry = importlib.import_module(entries.get(sys.argv[1], "cli.main") if sys.argv[1:] else "server")

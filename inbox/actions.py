@@ -14,14 +14,18 @@ Action = Literal["send", "queue_reply", "queue_note", "end_turn", "dismiss", "qu
 _SHARE_THE_DRAFT: tuple[Author, ...] = ("window", "page")
 
 
-def offered(question: Question | None) -> dict[Action, str]:
+def offered(question: Question | None, *, wakes: bool = False) -> dict[Action, str]:
     """The actions that a question allows now, with their labels; without one, those for a note. The first sends."""
-    if question is None or question.kind == "note":
-        return {"queue_note": _("Queue note")}
+    if question is not None and question.is_dialog and question.status.is_open:
+        if question.is_notice:
+            return {"queue_note": _("Queue note"), "dismiss": _("Dismiss")}
+        return {"send": _("Send"), "dismiss": _("Answer in the terminal")}
+    if question is None or question.kind != "question" or question.is_dialog:
+        return {"queue_note": _("Send") if wakes else _("Queue note")}
     if question.status is Status.WAITING:
         return {"send": _("Send"), "end_turn": _("End turn"), "dismiss": _("Dismiss")}
     if question.status is Status.UNAWAITED:
-        return {"queue_reply": _("Queue reply"), "dismiss": _("Dismiss")}
+        return {"queue_reply": _("Queue reply"), "dismiss": _("Dismiss the question")}
     actions: dict[Action, str] = {"queue_note": _("Queue note")}
     if question.outcome != "dismissed" and question.status not in (Status.QUEUED, Status.HANDING_OVER):
         actions["queue_answer"] = _("Send again") if question.status is Status.DELIVERED else _("Queue as a note")
@@ -41,6 +45,9 @@ def take(store: Store, target: Target, action: Action, by: Author, reply: Reply 
         case "dismiss":
             return submit(store, target, Reply(), by, "dismissed")
         case "queue_note":
+            if (question := store.questions.get(target)).kind == "turn" or question.is_dialog:
+                with _sending(store, target, reply or Reply(), by) as whole:
+                    return _queued(store, notes.queue(store, question.project, whole, by, question.conversation))
             return queue_about(store, target, reply or Reply(), by)
         case "queue_answer":
             return queue_about(store, target, None, by)
@@ -54,7 +61,7 @@ def submit(
     """Answer or dismiss. With `queue`, an answer for which no agent listens also waits as a note."""
     if outcome == "dismissed":  # the draft stays, in history and for the same question's return
         answers.answer(store, question_id, Reply(), by, outcome)
-        return _("Dismissed without an answer.")
+        return wording.status_text(store.questions.get(question_id))
     if queue:
         processes.forget_dead(store)
     with _sending(store, question_id, reply, by) as whole:
@@ -62,6 +69,10 @@ def submit(
         question = store.questions.get(question_id)
         if queue and question.status is not Status.HANDING_OVER:
             return _queued(store, notes.queue_answer(store, question))
+    if question.kind in ("permission", "plan"):
+        who = wording.address(conversations.get(store, question.conversation))
+        is_yes = store.questions.request(question_id, with_message=False).approves(whole)
+        return (_("Your yes goes to {who}.") if is_yes else _("Your no goes to {who}.")).format(who=who)
     if question.status is Status.HANDING_OVER:
         return _("Sent to {who}.").format(who=wording.address(conversations.get(store, question.conversation)))
     return _("No agent is waiting, so the answer is kept.")
@@ -75,7 +86,8 @@ def queue_about(store: Store, question_id: int, reply: Reply | None, by: Author,
     if store.questions.get(question_id).status.is_open:
         return submit(store, question_id, reply or Reply(), by, outcome, queue=True)
     with _sending(store, question_id, reply, by) as whole:
-        question = store.questions.get(question_id)
+        if (question := store.questions.get(question_id)).kind in ("permission", "plan"):
+            raise Refused(_("This request is over, and a decision cannot be sent later."))
         if reply is not None or (outcome == "done" and question.outcome != "done"):
             return _queued(store, notes.queue_afterthought(store, question, whole, by, ends_turn=outcome == "done"))
         if question.status is Status.HANDING_OVER:
@@ -112,9 +124,12 @@ def drop(store: Store, question_id: int) -> str:
 
 
 def send_quick_reply(store: Store, target: Target, action: Action, text: str, by: Author) -> str | None:
-    """Send a quick reply alone. If anything is half typed nothing is sent, and the surface adds the text to it."""
+    """Send a quick reply alone. Beside a draft, a permission or a plan nothing is sent, and it goes into the box."""
     with store.write():
-        return take(store, target, action, by, Reply(text)) if store.drafts.get(target).is_empty else None
+        is_decision = isinstance(target, int) and store.questions.get(target).kind in ("permission", "plan")
+        if is_decision or not store.drafts.get(target).is_empty:
+            return None
+        return take(store, target, action, by, Reply(text))
 
 
 def _queued(store: Store, note_id: int) -> str:
@@ -123,8 +138,11 @@ def _queued(store: Store, note_id: int) -> str:
     conversation = store.conversations.find(note.recipient or "")
     who = wording.address(conversation) if conversation else projects.name(note.project)
     is_awaited = any(
-        each.conversation == note.recipient and each.status is Status.WAITING for each in store.questions.unfinished()
+        each.conversation == note.recipient and each.status is Status.WAITING and not each.is_dialog
+        for each in store.questions.unfinished()
     )
+    if note.fate == "wakes":
+        return _("Sending to {who}.").format(who=who)
     if is_awaited and not note.held:
         return _("Sent to {who}.").format(who=who)
     return f"{_('Queued for {who}.').format(who=who)} {wording.fate(note)}"

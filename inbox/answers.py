@@ -1,7 +1,7 @@
 """Answering a question, and what any reply must keep to."""
 
 from inbox import question_state
-from inbox.models import MAX_IMAGES, MAX_TEXT_BYTES, PERSON, Author, Outcome, Refused, Reply
+from inbox.models import APPROVERS, MAX_IMAGES, MAX_TEXT_BYTES, PERSON, Author, Outcome, Question, Refused, Reply
 from inbox.store import Store
 from settings.i18n import _
 
@@ -14,6 +14,22 @@ def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Ou
     with store.write(wake_callers=True):
         question_state.answer(store, question_id, reply, by, outcome)
         check_ticks(store, question_id, reply, by)
+        if (question := store.questions.get(question_id)).is_dialog:
+            _check_dialog(store, question, reply, by)
+
+
+def _check_dialog(store: Store, question: Question, reply: Reply, by: Author) -> None:
+    """Refuse an answer to a client's own dialog that is not the person's, or that the client cannot take."""
+    if by not in PERSON:
+        raise Refused(_("Only the person answers a client's own dialog."))
+    if question.outcome != "dismissed" and (question.is_notice or question.outcome == "done"):
+        raise Refused(_("That can only be done in its client."))
+    check_approver(store, question.id, reply, by)
+
+
+def check_approver(store: Store, question_id: int, reply: Reply, by: Author) -> None:
+    if by not in APPROVERS and store.questions.request(question_id, with_message=False).approves(reply):
+        raise Refused(_("A permission or a plan is approved only in the window or on the page."))
 
 
 def check_image_count(count: int) -> None:
@@ -42,12 +58,13 @@ def check_ticks(store: Store, question_id: int, reply: Reply, by: Author) -> Non
     if not (reply.ticked or reply.choices):
         return
     request = store.questions.request(question_id, with_message=False)
-    groups = [(reply.ticked, len(request.options), True)]
+    groups = [(reply.ticked, len(request.options), not request.approvals)]
     pairs = zip(reply.choices, request.prompts, strict=False)
     groups += [(choice.ticked, len(prompt.options), prompt.multiple) for choice, prompt in pairs]
     fits = len(reply.choices) <= len(request.prompts) and all(
-        all(0 <= index < count for index in ticked) and (multiple or len(ticked) <= 1)
-        for ticked, count, multiple in groups
+        0 <= index < count for ticked, count, _multiple in groups for index in ticked
     )
+    if any(len(ticked) > 1 and not multiple for ticked, _count, multiple in groups):
+        raise Refused(_("These choices cannot be made together: only one can be chosen."))
     if by not in PERSON or not fits:
         raise Refused(_("These choices cannot be made for this question."))

@@ -110,7 +110,7 @@ def abandon(store: Store, call: Call) -> None:
         if not ((record := store.questions.call_record(call.question)) and record.call == call.id):
             return
         store.questions.update(call.question, call=None, listen_until=CANCELLED)
-        store.conversations.update(call.conversation, is_idle=True)
+        conversations.guess_idle(store, call.conversation, True)
         for part in store.parts.of(call.question, limit=1):
             if part.result.part == 1 and not part.was_written:  # so none of it has arrived
                 store.parts.clear(call.question, holds_answer=part.holds_answer)

@@ -28,7 +28,7 @@ def get(store: Store, conversation_id: str) -> Conversation:
     return found
 
 
-def join(store: Store, process: str, caller: Caller) -> Conversation:
+def join(store: Store, process: str, caller: Caller, *, is_relay: bool = False) -> Conversation:
     """Find or start the caller's conversation, and record that this process carries it. Within a transaction."""
     connected = store.conversations.connected()
     here = [each for each in connected if _is_on(each, process, caller)]
@@ -54,6 +54,8 @@ def join(store: Store, process: str, caller: Caller) -> Conversation:
     columns: dict[str, object] = {"process": process, "connection": caller.connection, "project": project}
     columns |= (projects.Checkout() if caller.remote else projects.checkout(project))._asdict()
     columns["is_certain"] = caller.is_certain and (not found or found.is_certain or found.last_exchange is None)
+    if found and found.can_be_woken and not is_relay:  # its relay knows best where it is and when it ends
+        return found
     if not found or found.has_ended or found.project != project:
         columns["number"] = _free_number(store, caller.client.label, project)
     if caller.chat:
@@ -66,6 +68,18 @@ def join(store: Store, process: str, caller: Caller) -> Conversation:
         store.conversations.add(id=(new_id := os.urandom(6).hex()), client=caller.client.label, **columns)
     _hold_notes_if_several(store, project)
     return get(store, found.id if found else new_id)
+
+
+def join_relay(store: Store, process: str, caller: Caller, terminal: str) -> Conversation:
+    """Like `join`, for a relay. A server of that client that has only connected is then no row of its own."""
+    with store.write(sync=False):
+        joined = join(store, process, caller, is_relay=True)
+        store.conversations.update(joined.id, terminal=terminal, is_certain=True)
+        alike = [each for each in store.conversations.connected(joined.project) if each.client == joined.client]
+        if unused := [each for each in alike if each.is_unclaimed and store.conversations.is_empty(each.id)]:
+            store.conversations.end(each.id for each in unused)
+            store.conversations.update(joined.id, number=min(each.number for each in (joined, *unused)))
+        return get(store, joined.id)
 
 
 def rejoin(store: Store, process: str, caller: Caller, question: Question) -> Conversation:
@@ -94,9 +108,14 @@ def of_hook(store: Store, caller: Caller) -> Conversation | None:
     processes.forget_dead(store)
     alike = [each for each in store.conversations.connected() if each.client == caller.client.label]
     in_project = [each for each in alike if each.project == caller.project]
-    # The client's own process, after /clear; or the project's one server, while no chat has been seen on it.
+    # The one server of the client's own process; or the project's one server, if it is unused or carries many chats.
     servers = [each for each in alike if caller.connection and each.connection == caller.connection]
-    servers = servers or (in_project if len(in_project) == 1 and in_project[0].is_unclaimed else [])
+    servers = [each for each in servers if caller.client.one_chat_at_a_time or each.project == caller.project]
+    if len({each.process for each in servers}) != 1:
+        is_free = all(each.is_unclaimed for each in in_project) or (
+            caller.client.is_given_chat and not caller.client.one_chat_at_a_time
+        )
+        servers = in_project if len({each.process for each in in_project}) == 1 and is_free else []
     if not (servers and servers[0].process):
         return found
     with store.write(sync=False):
@@ -118,6 +137,12 @@ def end_on(store: Store, process: str, is_gone: Callable[[Conversation], bool]) 
         store.conversations.end(
             each.id for each in store.conversations.connected() if each.process == process and is_gone(each)
         )
+
+
+def guess_idle(store: Store, conversation_id: str, is_idle: bool) -> None:
+    """Record what a call's end says about the turn, unless a relay tells for certain."""
+    if (found := store.conversations.find(conversation_id)) and not found.can_be_woken:
+        store.conversations.update(conversation_id, is_idle=is_idle, changed_at=time.time())
 
 
 def state(conversation: Conversation, unfinished: Collection[Question]) -> State:

@@ -5,7 +5,7 @@ it to a resume or to the person, and never reports what did not happen.
 """
 
 import itertools
-import time
+import math
 from dataclasses import dataclass, replace
 
 from inbox import calls, conversations, notes, question_state, results
@@ -59,15 +59,23 @@ def collect(store: Store, call: Call) -> Handover | None:
     )
 
 
-def time_out(store: Store, call: Call, max_timeouts: int, advice: str = "") -> Handover:
-    """Let go of the question for now. Nothing changes for the person, unless the agent is unlikely to come back."""
+def time_out(store: Store, call: Call, max_timeouts: int, advice: str = "", *, may_sleep: bool = False) -> Handover:
+    """Let go of the question for now. Nothing changes for the person, unless the agent is unlikely to come back.
+
+    With `may_sleep`, an agent that can be woken is told to end its turn, and its relay listens in its place.
+    """
     overslept = clock.now() > call.deadline + calls.LATE_SECONDS
     with store.write(sync=False):
         record = calls.held_record(store, call)
+        conversation = conversations.get(store, call.conversation)
+        if may_sleep and conversation.can_be_woken and not call.caller.is_subagent:
+            store.questions.update(call.question, call=None, process=conversation.process, listen_until=math.inf)
+            token = store.questions.next_token(call.question)
+            return Handover(call, results.sleeping(token, advice), record.tokens + 1)
         end_turn = 0 < max_timeouts <= record.timeouts + 1
         listen_until = 0 if end_turn or overslept else clock.now() + calls.RESUME_SECONDS
         store.questions.update(call.question, call=None, timeouts=record.timeouts + 1, listen_until=listen_until)
-        store.conversations.update(call.conversation, is_idle=end_turn)
+        conversations.guess_idle(store, call.conversation, end_turn)
         token = store.questions.next_token(call.question)
     return Handover(call, results.waiting(token, end_turn=end_turn, cause=advice), record.tokens + 1)
 
@@ -90,7 +98,7 @@ def confirm(store: Store, handover: Handover) -> None:
         for note in handover.notes:
             notes.record_sent(store, note, call.question)
         ends_turn = part.result.status in ("done", "dismissed") or any(note.ends_turn for note in handover.notes)
-        store.conversations.update(call.conversation, is_idle=ends_turn, changed_at=time.time())
+        conversations.guess_idle(store, call.conversation, ends_turn)
 
 
 def take_back(store: Store, handover: Handover) -> None:
@@ -101,7 +109,7 @@ def take_back(store: Store, handover: Handover) -> None:
         if not record or record.call or record.tokens != handover.tokens:  # the agent has gone on, so it got it
             return
         store.questions.update(call.question, listen_until=CANCELLED, seen=not handover.holds_answer)
-        store.conversations.update(call.conversation, is_idle=True)
+        conversations.guess_idle(store, call.conversation, True)
         if part is None:
             return
         store.parts.add(call.question, [part._replace(was_written=True)])

@@ -53,12 +53,13 @@ def delete(store: Store, scope: Scope, *, finished_only: bool = False) -> int:
 def delete_one(store: Store, question_id: int) -> None:
     store.questions.get(question_id)
     if not delete(store, Scope(only=question_id)):
-        raise Refused(_("This exchange is still in use: an agent waits on it, or a reply is queued or being written."))
+        raise Refused(_("This exchange is still in use: an agent waits on it, or a reply has still to go out."))
 
 
 def _is_in_use(store: Store, question: Question) -> bool:
     is_being_written = question.status.is_open and store.drafts.has(question.id)
-    return is_being_written or question.status in (Status.WAITING, Status.HANDING_OVER, Status.QUEUED)
+    is_kept = question.status is Status.UNCOLLECTED and question.by_person
+    return is_being_written or is_kept or question.status in (Status.WAITING, Status.HANDING_OVER, Status.QUEUED)
 
 
 def _empty_the_log(store: Store) -> None:

@@ -19,10 +19,24 @@ MAX_FILES = 500
 MAX_IMAGES = 20
 
 Fate = Literal[
-    "next call", "next turn", "when resumed", "first to come", "offered", "broke off", "old", "ended", "several"
+    "next call",
+    "next turn",
+    "wakes",
+    "after its turn",
+    "when resumed",
+    "first to come",
+    "offered",
+    "broke off",
+    "refused",
+    "old",
+    "ended",
+    "several",
 ]
+# A "turn" holds a finished turn's last message. A "note" only holds notes that went out with no call.
+Kind = Literal["question", "permission", "plan", "turn", "note"]
 Outcome = Literal["answered", "done", "dismissed"]
 Author = Literal["window", "page", "terminal", "reviewer", "away", "api"]
+APPROVERS: tuple[Author, ...] = ("window", "page")  # an agent with a shell could run a command
 PERSON: tuple[Author, ...] = ("window", "page", "terminal")  # any other author is a machine
 Target = int | str  # what the person writes to: a question's id, a conversation's `target`, or a project
 _CONVERSATION = "conversation//"  # no project's path holds two slashes there
@@ -62,6 +76,10 @@ class Request:
     original_task: str = ""
     intention: str = ""
     task_complete: bool | None = None
+    approvals: int = 0  # for a permission or a plan: so many of the options say yes, and only one option is chosen
+
+    def approves(self, reply: "Reply") -> bool:
+        return any(index < self.approvals for index in reply.ticked)
 
     def details(self) -> str:
         """Everything but the message, as JSON."""
@@ -78,7 +96,7 @@ class Request:
             )
             for prompt in data["prompts"]
         )
-        report = data["original_task"], data["intention"], data["task_complete"]
+        report = data["original_task"], data["intention"], data["task_complete"], data.get("approvals", 0)
         return cls(message, tuple(data["options"]), prompts, tuple(data["files"]), *report)
 
 
@@ -159,7 +177,7 @@ class Question:
     """Where a question stands. Its words are in its Request."""
 
     id: int
-    kind: Literal["question", "note"]  # a "note" only holds the notes that a hook sent
+    kind: Kind
     status: Status
     title: str
     asks: str  # the sentence that asks, or else the title
@@ -183,6 +201,10 @@ class Question:
     delivered_at: float | None
     was_cancelled: bool  # the client gave its last call up
     may_have_arrived: bool  # some of its answer was written, or being written, when the call broke off
+    is_dialog: bool  # the client's own, and not a call of our tool
+    is_notice: bool  # a dialog that can only be answered in the client
+    transcript: str  # a file that changes once such a dialog is over
+    quiet_until: float  # by `runtime.clock`: until then, it asks for no attention
 
     @property
     def is_local(self) -> bool:
@@ -229,6 +251,9 @@ class Conversation:
     changed_at: float
     is_archived: bool
     snoozed_until: float | None
+    activity: str  # the tool that it is running
+    terminal: str  # see `runtime.terminals`
+    can_be_woken: bool  # a relay carries it
     first_title: str | None
     last_exchange: int | None
     last_line: str | None
@@ -282,6 +307,7 @@ class Note:
     choices: str  # a late answer's ticks, in words
     is_assured: bool  # the person has named who gets this late answer
     is_undecided: bool  # it is for a project that had several agents, so the person has to pick
+    was_refused: bool  # the client would not start a turn with it
     position: float
     recipient: str | None  # the conversation that gets it; None for the project's next one
     state: Literal["queued", "sending", "sent"]
@@ -292,7 +318,7 @@ class Note:
     @property
     def held(self) -> bool:
         """Whether it stays until the person confirms who gets it."""
-        return self.fate not in ("next call", "next turn", "when resumed", "first to come")
+        return self.fate not in ("next call", "next turn", "wakes", "after its turn", "when resumed", "first to come")
 
 
 @dataclass(frozen=True)

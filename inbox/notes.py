@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from content import summary
 from inbox import answers, processes, question_state, results
 from inbox.models import PERSON, Author, Conversation, Fate, Note, Question, Refused, Reply, Status
 from inbox.store import Store
@@ -10,6 +11,7 @@ from settings.i18n import _
 
 FRESH_SECONDS = 24 * 3600
 _QUOTE_LENGTH = 600
+_WAKE_SECONDS = 10  # a client has taken or refused a message by then
 
 
 def queue(store: Store, project: str, reply: Reply, by: Author, conversation: str | None = None) -> int:
@@ -41,6 +43,21 @@ def queue_uncollected(store: Store, asker: Conversation, but: int | None = None)
         is_near = question.conversation == asker.id or question.project == asker.project
         if is_near and question.status is Status.UNCOLLECTED and not question.may_have_arrived:
             queue_answer(store, question)
+
+
+def has_answer_left(store: Store, conversation: Conversation) -> bool:
+    """Whether the conversation has an answer that it did not come back for."""
+    return any(
+        each.conversation == conversation.id and each.status is not Status.QUEUED and not each.may_have_arrived
+        for each in store.questions.uncollected(conversation.client)
+    )
+
+
+def queue_answers_left(store: Store, conversation: Conversation) -> None:
+    """Queue the answers of a conversation that is doing something else than resuming."""
+    if has_answer_left(store, conversation):
+        store.questions.end_pauses_of(conversation.id)
+        queue_uncollected(store, conversation)
 
 
 def _insert_about(store: Store, question: Question, reply: Reply, ends_turn: bool, **columns: object) -> int:
@@ -99,14 +116,17 @@ def due(store: Store, conversation: Conversation, question_id: int | None = None
     return [
         note
         for note in queued_for(store, conversation)
-        if not note.held and note.recipient in (conversation.id, None) and note.carrier in (question_id, None)
+        if note.state == "queued"
+        and not note.held
+        and note.recipient in (conversation.id, None)
+        and note.carrier in (question_id, None)
     ]
 
 
 def offered_to(store: Store, question: Question) -> Note | None:
     """The late answer that the person may send to this question's asker: one for the same client and project."""
     late = [note for note in store.notes.unsent() if note.quote and note.project == question.project]
-    for note in _with_fates(store, late) if question.status is Status.WAITING else ():
+    for note in _with_fates(store, late) if question.status is Status.WAITING and not question.is_dialog else ():
         owner = store.conversations.find(note.recipient or "")
         if note.fate in ("offered", "when resumed", "old", "ended") and owner and owner.client == question.client:
             return note
@@ -131,7 +151,13 @@ def _with_fates(store: Store, unsent: list[Note]) -> list[Note]:
 
 def _fate(note: Note, recipient: Conversation | None) -> Fate:
     if note.state == "sending":
-        return "broke off"
+        return (
+            "wakes"
+            if recipient and recipient.can_be_woken and time.time() - (note.sent_at or 0) < _WAKE_SECONDS
+            else "broke off"
+        )
+    if note.was_refused:
+        return "refused"
     if note.carrier or (note.quote and not note.is_assured and not (recipient and recipient.is_certain)):
         return "offered"
     if time.time() - note.confirmed_at > FRESH_SECONDS:
@@ -140,6 +166,8 @@ def _fate(note: Note, recipient: Conversation | None) -> Fate:
         return "several" if note.is_undecided else "first to come"
     if recipient.has_ended:
         return "when resumed" if recipient.chat else "ended"
+    if recipient.can_be_woken:
+        return "wakes" if recipient.is_idle else "after its turn"
     return "next turn" if recipient.is_idle else "next call"
 
 
@@ -148,7 +176,9 @@ def confirm(store: Store, note_id: int, conversation: str | None) -> None:
     with store.write(wake_callers=True):
         note = _take_in_hand(store, note_id)
         address = _address(store, note.project, conversation)
-        store.notes.update(note_id, confirmed_at=time.time(), state="queued", is_assured=True, **address)
+        store.notes.update(
+            note_id, confirmed_at=time.time(), state="queued", is_assured=True, was_refused=False, **address
+        )
 
 
 def send_with(store: Store, note_id: int, question: Question) -> None:
@@ -221,7 +251,7 @@ def hold_carried(store: Store, carrier: int) -> None:
 def start_sending(store: Store, some: list[Note], conversation: str, carrier: int | None) -> None:
     """Mark notes as on their way. If the sender dies now, the person decides. `record_sent` follows."""
     for note in some:
-        store.notes.update(note.id, state="sending", agent=conversation, carrier=carrier)
+        store.notes.update(note.id, state="sending", agent=conversation, carrier=carrier, sent_at=time.time())
 
 
 def record_sent(store: Store, note: Note, carrier: int) -> None:
@@ -230,3 +260,15 @@ def record_sent(store: Store, note: Note, carrier: int) -> None:
     store.questions.update(carrier, indexed=False)
     if note.answers:
         question_state.deliver(store, note.answers)
+
+
+def record_sent_alone(store: Store, some: list[Note], conversation: Conversation) -> None:
+    """Record notes that went out with no call: under the turn that they reply to, or as an exchange of their own."""
+    last = store.questions.find(conversation.last_exchange or 0)
+    if last and last.kind == "turn" and not store.notes.carried_by(last.id):
+        carrier = last.id
+    else:
+        carrier = question_state.add_for_notes(store, conversation, summary.title(results.note_in_words(some[0])))
+    store.conversations.record_project(conversation.project, conversation.client)
+    for note in some:
+        record_sent(store, note, carrier)

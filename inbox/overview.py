@@ -8,6 +8,7 @@ from typing import Literal
 from inbox import conversations, notes, projects, wording
 from inbox.models import Conversation, Note, Question, Status, Target
 from inbox.store import Store
+from runtime import clock
 from settings.i18n import N_, _, ngettext
 
 Group = Literal["waiting", "idle", "working", "snoozed", "ended"]
@@ -23,7 +24,7 @@ DOTS: dict[Group, Dot] = {
     "waiting": "warning",
     "idle": "accent",
     "working": "muted",
-    "snoozed": "border",
+    "snoozed": "muted",
     "ended": "border",
 }
 _ENDED_LISTED = 20
@@ -46,6 +47,25 @@ class Entry:
     question: Question | None = None
     unread: int = 0  # a new question, or the exchanges that a machine answered and nobody has seen
     snoozed_until: float | None = None
+    told_of: Question | None = None  # a finished turn or a dialog that gets a notification, and never the window
+
+    @property
+    def quiet_until(self) -> float:
+        """When, by `runtime.clock`, it begins to ask for attention."""
+        return question.quiet_until if (question := self.question or self.told_of) else 0
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.quiet_until > clock.now()
+
+    @property
+    def news(self) -> str:
+        """Like `arrival`, for what only gets a notification."""
+        return f"news-{self.told_of.id}" if self.told_of and self.group != "snoozed" and not self.is_quiet else ""
+
+    @property
+    def badge(self) -> str:
+        return _(wording.KINDS[self.question.kind]) if self.question and self.question.kind in wording.KINDS else ""
 
     @property
     def facts(self) -> str:
@@ -77,7 +97,7 @@ class Entry:
     @property
     def arrival(self) -> str:
         """A name for this call on the person's attention, or "". A surface announces each name once."""
-        if (question := self.question) is None or self.group != "waiting":
+        if (question := self.question) is None or self.group != "waiting" or self.is_quiet or question.is_notice:
             return ""
         # It also comes back after a snooze, and when its answer may not have arrived.
         is_back = self.unread and (self.snoozed_until or question.may_have_arrived)
@@ -91,7 +111,7 @@ class Listing:
 
 
 def listing(store: Store) -> Listing:
-    """The list. Call `processes.forget_dead` now and then, or a killed agent still shows."""
+    """The list. Call `dialogs.catch_up` now and then, or a killed agent still shows."""
     listed, queued = store.questions.unfinished_or_unseen(), notes.queued(store)
     unfinished = [each for each in listed if not each.status.is_finished]
     shown = {each.id: each for each in (*store.conversations.connected(), *store.conversations.ended(_ENDED_LISTED))}
@@ -139,19 +159,28 @@ def archive_ended(store: Store) -> None:
 def _entries(
     store: Store, conversation: Conversation, name: str, who: str, own: list[Question], queued: list[Note]
 ) -> list[Entry]:
+    last = own[-1] if own and own[-1].id == conversation.last_exchange else None
+    unseen_turn = last if last and last.kind == "turn" and not last.seen and not conversation.has_ended else None
+
     def entry(group: Group, target: Target, line: str, since: float, question: Question | None, unread: int) -> Entry:
         group = "snoozed" if conversations.is_snoozed(conversation) else group
         about = conversation.id, conversation.project, conversation.title, name, wording.place(conversation), who
-        return Entry(group, target, *about, line, since, question, unread, conversation.snoozed_until)
+        told_of = (question if question.is_notice else None) if question else unseen_turn
+        return Entry(group, target, *about, line, since, question, unread, conversation.snoozed_until, told_of)
 
     if standing := [each for each in own if _needs_person(store, each, conversation)]:
         return [
             entry("waiting", each.id, _asking_line(each), each.asked_at, each, int(not each.seen)) for each in standing
         ]
     state = conversations.state(conversation, own)
-    line = _notes_line(queued) or conversation.last_line or _("Has not asked anything yet")
-    unread = sum(each.is_automatic and not each.seen for each in own)
-    group = "waiting" if any(note.held and note.fate != "offered" for note in queued) else state
+    running = _("running {tool}").format(tool=conversation.activity) * bool(
+        conversation.activity and state == "working"
+    )
+    line = _notes_line(queued) or running or conversation.last_line or _("Has not asked anything yet")
+    if queued and all(note.fate == "next turn" for note in queued):
+        line = _("Needs a nudge in its own chat")
+    unread = sum(each.is_automatic and not each.seen for each in own) + bool(unseen_turn)
+    group = "waiting" if any(note.held for note in queued) else state
     return [entry(group, conversation.target, line, conversation.changed_at, None, unread)]
 
 
@@ -182,6 +211,8 @@ def _project_entry(project: str, name: str, queued: list[Note]) -> Entry:
 
 
 def _notes_line(queued: list[Note]) -> str:
-    if any(note.held and note.fate != "offered" for note in queued):
+    if any(note.fate == "refused" for note in queued):
+        return _("Your reply was not delivered")
+    if any(note.held for note in queued):
         return _("A note needs your confirmation")
     return ngettext("{count} note queued", "{count} notes queued", len(queued)).format(count=len(queued)) * bool(queued)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 
+from inbox import question_state
 from inbox.store import Store, StoreError
 from inbox.store.processes import Process, Role
 from runtime import doorbell, locks
@@ -71,4 +72,6 @@ def ask_to_stop(store: Store, role: Role) -> list[str]:
 
 def _remove(store: Store, process_id: str) -> None:
     store.conversations.end([each.id for each in store.conversations.connected() if each.process == process_id])
+    for dialog in store.questions.dialogs_of(process_id):
+        question_state.withdraw(store, dialog.id)
     store.processes.remove(process_id)

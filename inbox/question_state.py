@@ -3,6 +3,8 @@
 open ──answer──▶ answered ──deliver──▶ delivered
      ◀──reopen──    │    ◀─take back─      ▲
                     └─close─▶ closed ──────┘ if the person queues it after all
+
+A client's own dialog is closed from either of the first two by `withdraw`.
 """
 
 import time
@@ -20,7 +22,13 @@ class AlreadyAnswered(Refused):
 
 def answer(store: Store, question_id: int, reply: Reply, by: Author, outcome: Outcome) -> None:
     """Store the answer. The first one, from any surface, is the answer."""
-    if not store.questions.get(question_id).status.is_open:
+    if (
+        (question := store.questions.get(question_id)).is_dialog
+        and question.outcome is None
+        and not question.status.is_open
+    ):
+        raise AlreadyAnswered(_("This was settled in its client, or its turn ended."))
+    if not question.status.is_open:
         raise AlreadyAnswered(_("Question {id} has already been answered.").format(id=question_id))
     written = {"reply": reply.sealed().dump(), "answered_by": by, "by_person": by in PERSON, "answered_at": time.time()}
     store.questions.set_state(
@@ -62,15 +70,25 @@ def take_back(store: Store, question_id: int) -> None:
         store.questions.set_state(question_id, "answered", delivered_at=None, listed=True)
 
 
-def add_for_notes(store: Store, conversation: Conversation, title: str) -> int:
-    """Add a finished exchange that asks nothing, to hold the notes that a hook sends."""
+def add(store: Store, conversation: Conversation, request: Request, **columns: object) -> int:
+    """Add an open exchange that is no call of our tool."""
     place = {name: getattr(conversation, name) for name in ("project", "branch", "client")}
     unused = {"process": "", "remote": False, "fingerprint": "", "listen_until": 0, "ticket": "", "for_person": True}
-    question_id = store.questions.add(
-        Request(""), kind="note", agent=conversation.id, title=title, asked_at=time.time(), **place, **unused
-    )
+    return store.questions.add(request, agent=conversation.id, asked_at=time.time(), **place | unused | columns)
+
+
+def add_for_notes(store: Store, conversation: Conversation, title: str) -> int:
+    """Add a finished exchange that asks nothing, to hold notes that go out with no call."""
+    question_id = add(store, conversation, Request(""), kind="note", title=title)
     store.questions.set_state(question_id, "delivered", listed=False, seen=True)
     return question_id
+
+
+def withdraw(store: Store, question_id: int) -> None:
+    """Close a dialog that its client no longer has, whether or not it was answered here."""
+    if (record := store.questions.call_record(question_id)) and record.state in ("open", "answered"):
+        store.questions.set_state(question_id, "closed", seen=True)
+        store.questions.unlist_finished(keep=_FINISHED_LISTED)
 
 
 def close(store: Store, question_id: int) -> None:

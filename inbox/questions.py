@@ -7,13 +7,13 @@ from inbox.store import Store
 
 
 def mark_seen(store: Store, target: Target | None) -> None:
-    """Record that the person has seen a question, or what machines answered in a conversation or a project."""
+    """Record that the person has seen a question, or all that is over in a conversation or a project."""
     if isinstance(target, str):
         owners = target, conversation_in(target)
         shown = [
             each
             for each in store.questions.unfinished_or_unseen()
-            if each.outcome and {each.project, each.conversation} & {*owners}
+            if (each.outcome or each.kind == "turn") and {each.project, each.conversation} & {*owners}
         ]
     else:
         shown = [question] if target and (question := store.questions.find(target)) else []
@@ -34,3 +34,8 @@ def hand_to_person(store: Store, question_id: int, notice: str) -> None:
     """Show the person a question that the reviewer cannot or may not answer. `notice` tells them why."""
     with store.write(wake_callers=True):
         store.questions.update(question_id, for_person=True, notice=notice)
+
+
+def count_as_answered(store: Store, turn_id: int, *, by_person: bool) -> None:
+    """Record who followed a finished turn up, by which automatic rounds in a row are counted."""
+    store.questions.update(turn_id, answered_at=time.time(), by_person=by_person)

@@ -17,6 +17,7 @@ _SOURCES = {
     "api": "a script, through the API",
 }
 _END_TURN = "The user wants this turn to end."
+_UNANSWERED = "Nobody has answered yet; the question is still open. This is not an approval."
 _ROOM_FOR_STATUS = 500
 
 
@@ -37,8 +38,25 @@ def of_notes(notes: list[Note]) -> Result:
     """One result for notes that are all the person's, or for one of a machine."""
     body, images = describe_notes(notes), tuple(name for note in notes for name in image_files(note.reply))
     if not notes[0].by_person:
-        return Result("automatic", f"{_machine_remark(notes[0].by)} It does not answer this call.", body, images)
+        result = of_machine(notes[0])
+        return replace(result, remark=f"{result.remark} It does not answer this call.")
     return Result("note", "The user wrote this earlier. It is not an answer to this call's question.", body, images)
+
+
+def of_machine(note: Note) -> Result:
+    return Result("automatic", _machine_remark(note.by), _describe_note(note), image_files(note.reply))
+
+
+def as_message(reply: Reply) -> str:
+    """A reply as a message in the chat, where its text needs no label."""
+    comments, rest = (
+        describe(Request(""), each) for each in (Reply(comments=reply.comments), replace(reply, text="", comments=()))
+    )
+    return "" if reply.is_empty else "\n\n".join(filter(str.strip, (comments, reply.text, rest)))
+
+
+def note_as_message(note: Note) -> str:
+    return _describe_note(note) if note.quote else as_message(note.reply)
 
 
 def describe_notes(notes: list[Note]) -> str:
@@ -60,12 +78,16 @@ def _machine_remark(by: str) -> str:
 
 
 def waiting(token: str, *, end_turn: bool = False, cause: str = "") -> Result:
-    remark = "Nobody has answered yet; the question is still open. This is not an approval."
     if end_turn:
         advice = f'The user seems to be away: end your turn now. The question stays, and resume="{token}" collects it.'
     else:
         advice = f'To keep waiting, call again with resume="{token}".'
-    return Result("waiting", " ".join(filter(None, (remark, cause, advice))))
+    return Result("waiting", " ".join(filter(None, (_UNANSWERED, cause, advice))))
+
+
+def sleeping(token: str, cause: str = "") -> Result:
+    advice = f'End your turn now: the answer will come as the user\'s next message. resume="{token}" also collects it.'
+    return Result("waiting", " ".join(filter(None, (_UNANSWERED, cause, advice))))
 
 
 def describe(request: Request, reply: Reply) -> str:
@@ -136,6 +158,10 @@ def size_warning(request: Request, reply: Reply, client_label: str) -> str:
 def in_words(request: Request, reply: Reply) -> str:
     """A reply for the person to read as the agent got it, without its images. Text alone needs no label."""
     said = replace(reply, images=())
+    if request.approvals:
+        return "\n".join(
+            filter(None, (*(request.options[index] for index in said.ticked), as_message(replace(said, ticked=()))))
+        )
     return reply.text if said == Reply(reply.text) else describe(request, said)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from inbox import results, wording
-from inbox.models import Question, Reply, Scope, Status
+from inbox.models import Note, Question, Reply, Scope, Status
 from inbox.store import Store
 from settings.i18n import _, ngettext
 
@@ -56,23 +56,30 @@ def words_to_reuse(store: Store, question_id: int) -> str:
     return (answer or Reply()).text or "\n\n".join(own)
 
 
+def notes_with(store: Store, question: Question) -> list[Note]:
+    """The notes that went out with an exchange. A late answer in the same thread stands under its own question."""
+    carried = [(note, store.questions.find(note.answers or 0)) for note in store.notes.carried_by(question.id)]
+    return [note for note, answered in carried if not (answered and answered.conversation == question.conversation)]
+
+
 def _turn(store: Store, question: Question) -> Turn:
     said: list[Said] = []
     afterwards: list[Said] = []
-    for note in store.notes.carried_by(question.id):
-        answered = store.questions.find(note.answers) if note.answers else None
-        if not (answered and answered.conversation == question.conversation):  # else it stands under its own question
-            remark = _("Note from {who}").format(who=wording.author(note.by))
-            is_later = question.delivered_at and (note.sent_at or 0) > question.delivered_at
-            (afterwards if is_later else said).append(
-                _said(results.note_in_words(note), note.reply, remark, note.by_person)
-            )
+    for note in notes_with(store, question):
+        is_reply = question.kind == "turn" and note.by_person
+        remark = "" if is_reply else _("Note from {who}").format(who=wording.author(note.by))
+        is_later = question.delivered_at and (note.sent_at or 0) > question.delivered_at
+        (afterwards if is_later else said).append(
+            _said(results.note_in_words(note), note.reply, remark, note.by_person)
+        )
     if (reply := store.questions.reply(question.id)) is not None:
         words = results.in_words(store.questions.request(question.id, with_message=False), reply)
         said.append(_said(words, reply, _remark(question), question.by_person))
+    elif question.is_dialog and not question.status.is_open:
+        said.append(Said("", (), _("Settled in its client"), by_person=False))
     elif question.status.is_open:
         said.append(Said("", (), _("Not answered"), by_person=False))
-    asks = question.asks if question.kind == "question" else ""
+    asks = "" if question.kind == "note" else question.asks
     return Turn(
         question.id, asks, wording.clock(question.asked_at), said + afterwards, bool(words_to_reuse(store, question.id))
     )

@@ -45,6 +45,9 @@ class Item:
     may_archive: bool = False
     is_archived: bool = False
     is_snoozed: bool = False
+    terminal: str = ""  # see `runtime.terminals`
+    has_quick_replies: bool = True
+    asking: int | None = None  # for a conversation: its question that waits
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,20 @@ def item(store: Store, target: Target) -> Item:
     folder = conversation.repository or conversation.project
     name = projects.names({folder, *(each.repository or each.project for each in connected)})[folder]
     who = conversations.labels({conversation, *connected})[conversation.id]
-    unfinished, offered = store.questions.unfinished(), actions.offered(question)
+    wakes = conversation.can_be_woken and conversation.is_idle
+    unfinished, offered = store.questions.unfinished(), actions.offered(question, wakes=wakes)
     state, is_awaited = (
         conversations.state(conversation, unfinished),
         bool(question and question.status is Status.WAITING),
     )
-    is_calm = question is None or question.status.is_finished or question.status is Status.QUEUED
+    is_calm = (
+        question is None
+        or question.status.is_finished
+        or question.status is Status.QUEUED
+        or (question.is_dialog and not question.is_notice)
+    )
+    own = (each.id for each in unfinished if each.conversation == conversation.id and each.status is Status.WAITING)
+    asking = None if question else next(own, None)
     when = _when(question) if question else _(overview.GROUPS[state])
     return Item(
         question.project if question else conversation.project,
@@ -94,19 +105,20 @@ def item(store: Store, target: Target) -> Item:
         who,
         when,
         "  ·  ".join(filter(None, (name, wording.place(conversation), who, when))),
-        "success" if is_awaited else overview.DOTS[state if is_calm else "waiting"],
-        status_text(store, question, conversation) if question else "",
+        "success" if is_awaited or asking else overview.DOTS[state if is_calm else "waiting"],
+        _notice(store, question, conversation, asking),
         "muted" if is_calm else "warning",
-        _("Reply, or type / for saved prompts")
-        if question and question.status.is_open
-        else _("A note for this conversation"),
+        _placeholder(question, wakes=wakes),
         next(iter(offered)),
         offered,
-        () if is_awaited else tuple(offered)[1:],
+        () if is_awaited and not (question and question.is_dialog) else tuple(offered)[1:],
         _offer(store, question) if question else None,
         conversations.may_archive(conversation, unfinished),
         conversation.is_archived,
         conversations.is_snoozed(conversation),
+        "" if conversation.has_ended else conversation.terminal,
+        not (question and question.kind in wording.KINDS and is_awaited),
+        asking,
     )
 
 
@@ -157,6 +169,24 @@ def _project_item(store: Store, project: str) -> Item:
     who, name = ", ".join(each.label for each in recipients(store, project)), projects.name(project)
     facts, dot = (who, overview.DOTS["working"]) if who else (_("No agent is connected"), overview.DOTS["ended"])
     return Item(project, title=name, name=name, who=who, facts=facts, dot=dot, placeholder=_("A note for the project"))
+
+
+def _placeholder(question: Question | None, *, wakes: bool) -> str:
+    if question is None or question.is_notice or not question.status.is_open:
+        return _("Your reply starts its next turn") if wakes else _("A note for this conversation")
+    own = {"permission": _("Words alone deny it, with that reason"), "plan": _("Words alone send it back")}
+    return own.get(question.kind, _("Reply, or type / for saved prompts"))
+
+
+def _notice(store: Store, question: Question | None, conversation: Conversation, asking: int | None) -> str:
+    if question:
+        has_note = question.status.is_open and store.drafts.has(conversation.target)
+        kept = _("The note that you were writing is kept, and is back once this is answered.") * has_note
+        return f"{status_text(store, question, conversation)} {kept}".strip()
+    if asking:
+        return _("This agent is asking now. What you write here is a note, not its answer.")
+    needs_nudge = conversation.is_idle and not (conversation.can_be_woken or conversation.has_ended)
+    return _("This agent cannot be woken from here. It needs a nudge in its own chat.") * needs_nudge
 
 
 def _when(question: Question) -> str:

@@ -14,9 +14,15 @@ AUTHORS = {
     "away": N_("the away text"),
     "api": N_("the API"),
 }
+KINDS = {"permission": N_("Permission"), "plan": N_("Plan")}
 FATES: dict[Fate, str] = {
     "next call": N_("It goes out with the agent's next call."),
     "next turn": N_("The agent's turn is over. It goes out with its next call, once you prompt it in its own chat."),
+    "wakes": N_("It starts the agent's next turn now."),
+    "after its turn": N_("It goes out when the agent's turn ends, or with its next call."),
+    "refused": N_(
+        "Not delivered: the client would not take it, as after Esc. Type in its own chat, then send it again."
+    ),
     "when resumed": N_("This conversation has ended. It goes out if you resume it in its client."),
     "first to come": N_("No agent is connected here. It goes to the first that comes."),
     "offered": N_(
@@ -39,11 +45,13 @@ def status_text(question: Question, is_certain: bool = False, note: Note | None 
 
     `is_certain` is its conversation's, and `note` is the one that holds its answer.
     """
+    if question.is_dialog and question.status not in (Status.HANDING_OVER, Status.DELIVERED):
+        return _dialog_text(question)
     if question.status.is_open:
         return " ".join(filter(None, (question.notice, _open_text(question, is_certain))))
     match question.status:
-        case _ if question.kind == "note":
-            return ""
+        case _ if question.kind in ("note", "turn"):
+            return question.notice
         case Status.HANDING_OVER:
             return _("Answered by {who}. The agent has not collected all of it yet.").format(
                 who=author(question.answered_by)
@@ -65,6 +73,15 @@ def status_text(question: Question, is_certain: bool = False, note: Note | None 
             return message.format(who=author(question.answered_by), time=clock(question.delivered_at or 0))
         case _:
             return _("Closed. This answer was not handed over.")
+
+
+def _dialog_text(question: Question) -> str:
+    if question.status.is_open:
+        return _("Its client only tells of this dialog. Answer it there, if it is still open.") * question.is_notice
+    if question.outcome == "dismissed":
+        return _("Left to its client.")
+    late = _("Your answer came too late, and did nothing.") * bool(question.outcome)
+    return f"{_('This was settled in its client, or its turn ended.')} {late}".strip()
 
 
 def _open_text(question: Question, is_certain: bool) -> str:

@@ -1,27 +1,47 @@
 """The hooks' entries in a client's files."""
 
+import functools
+import json
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from clients.table import HOOKS
+from clients.table import BY_NAME, HOOKS
 from install.editing import tree
-from install.editing.parts import Items, Part, Setting
+from install.editing.parts import Items, OwnFile, Part, Setting
 
 _SECONDS = 10
-MARK = "-m handraise hook "
+MARK, _REPORT_MARK = "-m handraise hook ", "-m handraise report "
 
 
 def parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Part]:
+    """The hooks of `--hooks`."""
+    return _items(client, path, lines(client, command, home), HOOKS[client].events, MARK)
+
+
+def report_parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Part]:
+    """The hooks that only report."""
+    events, options = BY_NAME[client].reports, [f"--home={home}"] if home else []
+    by_event = {event: shell_line(client, [*command, "report", client, event, *options]) for event in events}
+    if client in HOOKS:
+        return _items(client, path, by_event, events, _REPORT_MARK)
+    keys = ("command",) if client == "vscode" else ("bash", "powershell")
+    hooks = {events[event]: [{"type": "command"} | dict.fromkeys(keys, line)] for event, line in by_event.items()}
+    return [
+        OwnFile(path, json.dumps(({} if client == "vscode" else {"version": 1}) | {"hooks": hooks}, indent=2) + "\n")
+    ]
+
+
+def _items(client: str, path: Path, by_event: dict[str, str], events: Mapping[str, str], mark: str) -> list[Part]:
     dialect, found = HOOKS[client], list[Part]()
-    for event, line in lines(client, command, home).items():
+    for event, line in by_event.items():
         matcher = {"matcher": dialect.tool} if event in ("before", "failed") else {}
         handler = {"command": line, "timeout": _SECONDS * dialect.per_second}
         item = handler | matcher if client == "cursor" else matcher | {"hooks": [{"type": "command"} | handler]}
-        found.append(Items(path, ("hooks", dialect.events[event]), [item], _is_ours))
+        found.append(Items(path, ("hooks", events[event]), [item], functools.partial(_is_ours, mark=mark)))
     return [*found, Setting(path, ("version",), 1, needed_by=("hooks",))] if client == "cursor" else found
 
 
@@ -62,6 +82,6 @@ def _line_of(item: Any) -> str:
     return str(tree.get(item, ("command",)) or tree.get(item, ("hooks", 0, "command")))
 
 
-def _is_ours(item: Any) -> bool:
+def _is_ours(item: Any, mark: str = MARK) -> bool:
     """A group to which the person has added a hook of their own is theirs."""
-    return MARK in _line_of(item) and tree.get(item, ("hooks", 1)) is None
+    return mark in _line_of(item) and tree.get(item, ("hooks", 1)) is None

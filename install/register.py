@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clients.facts import SERVER
-from install import approvals, entries, hook_entries, targets
+from install import approvals, entries, hook_entries, plugins, targets
 from install.editing import files
 from install.editing.files import Change, Edit
 from install.editing.parts import Items, Member, Part, Rule, Setting
@@ -22,6 +22,7 @@ class InstallOptions:
     command: tuple[str, ...]
     http: Http | None = None
     hooks: bool | None = None  # None: as they are
+    prompts: bool | None = None  # None: on, unless an earlier install left them out
     claude_foreground: bool = False
     replace: Sequence[str] = ()  # the names of other servers to take out
     dry_run: bool = False
@@ -44,23 +45,30 @@ class Outcome:
             self.errors += [] if str(error) in self.errors else [str(error)]
 
 
-def rule_text() -> str:
-    return (ASSETS / "rules/handraise.md").read_text("utf-8")
+def rule_text(*, is_woken: bool = False) -> str:
+    """The rule. An agent that can be woken just ends its turn."""
+    text = (ASSETS / "rules/handraise.md").read_text("utf-8")
+    return text.replace(" and before you end your turn,", "") if is_woken else text
 
 
 def install(target: Target, options: InstallOptions) -> Outcome:
     outcome, client = Outcome(target), target.client
     with outcome.attempt():
         servers = target.servers()
-        entry = entries.build(client, options.http or Stdio(options.command), servers.get(SERVER))
+        with_prompts = not (options.http or target.project) and _choose_prompts(target, options)
+        socket = plugins.codex_socket(target) if with_prompts else ""
+        entry = entries.build(client, options.http or Stdio(options.command, socket), servers.get(SERVER))
         adding: list[Part] = [Member(target.config, (client.table, SERVER), entry)]
         outcome.replaced = [name for name in options.replace if name in servers and name != SERVER]
         removing: list[Part] = [Member(target.config, (client.table, name)) for name in outcome.replaced]
-        adding += _rule(target, outcome)
+        adding += _rule(target, outcome, is_woken=with_prompts and client.name in plugins.WOKEN)
+        home = entries.moved_home(client, entry)
+        links = [*plugins.parts(target, options.command, home), *plugins.report_hooks(target, options.command, home)]
+        (adding if with_prompts else removing).extend(links)
         with outcome.attempt():
             adding += approvals.parts(target)
         with outcome.attempt():
-            hooks = _hooks(target, options.command, entries.moved_home(client, entry))
+            hooks = _hooks(target, options.command, home)
             if options.hooks is False:
                 removing += hooks
             elif options.hooks or _has_hooks(target):
@@ -90,7 +98,8 @@ def uninstall(target: Target, staying: Sequence[Target], *, dry_run: bool) -> Ou
         shared = {path.resolve() for other in staying for path in other.existing(other.files.rule)}
         for path in target.existing(target.files.rule):
             removing += [] if path.resolve() in shared else [Rule(path, "", client.front_matter)]
-        removing += [*_rule_reference(target), *_hooks(target), *_foreground(target)]
+        removing += [*_rule_reference(target), *_hooks(target), *_foreground(target), *plugins.parts(target)]
+        removing += plugins.report_hooks(target)
         with outcome.attempt():
             removing += approvals.parts(target)
         for path, steps in _by_file([], removing).items():
@@ -118,6 +127,23 @@ def rival_advice(name: str) -> str:
     return message.format(name=name)
 
 
+def wants_prompts(target: Target) -> bool:
+    return not _no_prompts_mark(target).exists()
+
+
+def _choose_prompts(target: Target, options: InstallOptions) -> bool:
+    """Whether to set them up. A no is remembered, or the next plain install would undo it."""
+    if options.prompts is None:
+        return wants_prompts(target)
+    if not options.dry_run:
+        _no_prompts_mark(target).unlink(missing_ok=True) if options.prompts else _no_prompts_mark(target).touch()
+    return options.prompts
+
+
+def _no_prompts_mark(target: Target) -> Path:
+    return files.folder() / f"no-prompts-{target.client.name}"
+
+
 def _by_file(adding: Sequence[Part], removing: Sequence[Part]) -> dict[Path, list[Edit]]:
     edits: dict[Path, list[Edit]] = {}
     for path, step in [*((part.path, part.add) for part in adding), *((part.path, part.remove) for part in removing)]:
@@ -130,13 +156,13 @@ def _apply(outcome: Outcome, path: Path, steps: list[Edit], dry_run: bool, *, pr
         outcome.changes.append(change)
 
 
-def _rule(target: Target, outcome: Outcome) -> list[Part]:
+def _rule(target: Target, outcome: Outcome, *, is_woken: bool) -> list[Part]:
     client, names = target.client, target.files.rule
     by_hand = _("Add the rule to its instructions yourself: `handraise install --print-rule` prints it.")
     if not names:
         outcome.todo.append(by_hand)
         return []
-    rule = Rule(target.chosen(names), rule_text(), client.front_matter)
+    rule = Rule(target.chosen(names), rule_text(is_woken=is_woken), client.front_matter)
     displaced = target.existing(target.files.rule_displaces)
     if displaced and not rule.path.exists():
         reason = _("A new {path} would hide {other}.").format(path=rule.path.name, other=displaced[0].name)
@@ -182,7 +208,10 @@ def _left_to_do(outcome: Outcome, options: InstallOptions, added: Sequence[Part]
         yield _(todo)
     if client.name == "cursor" and all(part.path.name != "permissions.json" for part in added):
         yield _("At the first question, add interactive_feedback to the allowlist.")
-    if client.name == "claude-code" and not options.claude_foreground:
+    is_woken = any(part.path == target.path(target.files.plugin) for part in added)
+    if client.name == "copilot" and is_woken:
+        yield _("Start it with `--experimental` to answer its dialogs from Handraise. Without, they are only told of.")
+    if client.name == "claude-code" and not (options.claude_foreground or is_woken):
         yield _(
             "It moves a call to the background after two minutes, so the agent has to call again every 110 s. "
             "`--claude-foreground` turns that off, for all of its servers."

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,6 +38,20 @@ def is_alive(process_id: str) -> bool:
                 return False
         except filelock.Timeout:
             return True
+
+
+@contextlib.contextmanager
+def alone(job: str) -> Iterator[bool]:
+    """Hold a job that only one process may have during the block. Gives False if another has it."""
+    import filelock
+
+    lock = filelock.FileLock(_lock_file(f"job-{zlib.crc32(os.fsencode(job)):x}"), thread_local=False)
+    with _explained(), contextlib.suppress(filelock.Timeout):
+        lock.acquire(timeout=0)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
 
 
 def remove(process_id: str) -> None:

@@ -1,5 +1,6 @@
 """Gets back the variables that a client stripped, from the processes above us."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterator
@@ -64,16 +65,23 @@ def _adopt(ancestor: dict[str, str], names: tuple[str, ...]) -> None:
 
 
 def ancestor_environments() -> Iterator[dict[str, str]]:
-    """The variables of the processes above us, nearest first, as far as /proc lets us look."""
-    if sys.platform != "linux":
-        return
-    pid = os.getppid()
-    while pid > 1:
-        try:
-            if Path(f"/proc/{pid}").stat().st_uid != os.getuid():
-                return
-            entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
+    return map(variables_of, ancestors(os.getpid()))
+
+
+def ancestors(pid: int) -> Iterator[int]:
+    """This user's processes above that one, nearest first, as far as /proc lets us look."""
+    with contextlib.suppress(OSError):
+        while sys.platform == "linux":
             pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
-        except OSError:
-            return
-        yield {name: value for name, _, value in (entry.partition("=") for entry in entries)}
+            if pid <= 1 or Path(f"/proc/{pid}").stat().st_uid != os.getuid():
+                return
+            yield pid
+
+
+def variables_of(pid: int) -> dict[str, str]:
+    """The variables with which a process started; none where /proc does not tell."""
+    try:
+        entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
+    except OSError:
+        return {}
+    return {name: value for name, _, value in (entry.partition("=") for entry in entries)}

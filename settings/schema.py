@@ -78,6 +78,15 @@ class Waiting:
 
 
 @dataclass(frozen=True)
+class Prompts:
+    grace: int = setting(10, N_("Seconds before a client's own dialog asks for your attention"), between=(0, 86_400))
+    not_from: tuple[str, ...] = setting(
+        (), N_("Clients whose dialogs and turns stay out of the inbox, named as for --client")
+    )
+    not_in: tuple[str, ...] = setting((), N_("Folders in which they stay out of it"))
+
+
+@dataclass(frozen=True)
 class History:
     retention_days: int = setting(0, N_("Days to keep history (0: for ever)"), between=(0, 36_500))
 
@@ -105,6 +114,7 @@ class Settings:
     images: Images = field(default_factory=Images)
     replies: Replies = field(default_factory=Replies)
     waiting: Waiting = field(default_factory=Waiting)
+    prompts: Prompts = field(default_factory=Prompts)
     history: History = field(default_factory=History)
     web: Web = field(default_factory=Web)
     openai: OpenAI = field(default_factory=OpenAI)

@@ -45,7 +45,11 @@ def test_ask_pending_and_reply_need_no_mcp(handraise, unseen, store, project):
         (entry,) = listing(handraise, "pending")
         assert (entry["project"], entry["message"], entry["options"]) == (str(project), "# 标题\n\nbody", ["R&D", "否"])
         assert "[2] 否" in handraise("pending").stdout
-        for bad, cause in ((["-o", 3], "cannot be made"), ([], "empty"), (["--image", "none.png"], "not a file")):
+        for bad, cause in (
+            (["-o", 3], "no option with that number"),
+            ([], "empty"),
+            (["--image", "none.png"], "not a file"),
+        ):
             assert cause in handraise("reply", entry["id"], *bad, check=False).stderr
         handraise("reply", entry["id"], "好", "-o", 2, "--image", "dot.bmp")
         printed = ask.stdout.read()

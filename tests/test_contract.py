@@ -19,6 +19,7 @@ class Window:
         self._stage = request.getfixturevalue("stage")
 
     def _show(self, target):
+        self._stage.window.refresh()  # for the doorbell, which a window in a test lacks
         self._stage.window.open_inbox()
         self._stage.window.browse(target)
         self._stage.ready()

@@ -383,3 +383,20 @@ def test_a_click_that_only_focuses_the_window_ticks_nothing(other_program, conne
     desktop.type("x")
     assert until(lambda: (draft := store.drafts.get(question.id)).text and draft).ticked == ()
     until(lambda: store.drafts.get(question.id).ticked or desktop.click(*option), pause=0.6)
+
+
+def test_go_to_terminal_raises_only_a_window_that_is_surely_the_clients(desktop):
+    script = "import sys; from feedback_ui.systems import x11; x11.activate(int(sys.argv[1]), [int(sys.argv[2])])"
+    windows = [desktop.root.create_window(0, 0, 200, 100, 0, 0) for _each in range(2)]
+    for window in windows:
+        window.change_property(desktop.x.get_atom("_NET_WM_PID"), desktop.x.get_atom("CARDINAL"), 32, [4242])
+        window.map()
+        until(lambda window=window: desktop.active() == window)
+    for wanted, owner, status in ((windows[0].id, 1111, 1), (12345, 4242, 1), (windows[0].id, 4242, 0)):
+        assert desktop.active() == windows[1]
+        done = subprocess.run([sys.executable, "-c", script, str(wanted), str(owner)], capture_output=True, check=False)
+        assert (done.returncode, b"OSError" in done.stderr) == (status, bool(status))
+    until(lambda: desktop.active() == windows[0])
+    for window in windows:
+        window.destroy()
+    until(lambda: not desktop.windows())

@@ -8,7 +8,7 @@ import pytest
 from settings.product import ASSETS, ROOT
 from tests.harness import npm
 
-CHECKED = [path for path in (ASSETS / "web").rglob("*.js") if path.read_text("utf-8").startswith("// @ts-check")]
+CHECKED = [path for path in ASSETS.rglob("*.js") if path.read_text("utf-8").startswith("// @ts-check")]
 _TSC = [
     "--noEmit",
     "--allowJs",
@@ -32,6 +32,8 @@ _TSC = [
 )
 def test_the_typed_files_pass(package, script, options):
     assert CHECKED
+    if script.endswith("tsc"):
+        options = [*options, "--types", "node", "--typeRoots", npm.install("@types/node@24.10.1") / "@types"]
     command = [npm.node_folder() / "node", npm.install(package) / script, *options, *CHECKED]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", env=os.environ, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

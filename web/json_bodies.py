@@ -3,7 +3,7 @@
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from connectors.surrogates import without_lone_surrogates
+from settings.surrogates import without_lone_surrogates
 
 MAX_BODY_BYTES = 16_000_000  # JSON can spell the longest allowed text in six times its size
 

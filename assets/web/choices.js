@@ -4,7 +4,7 @@ import { _ } from "./i18n.js";
 
 const SHORTCUTS = 9;
 
-export function choices({ options, prompts }, draft) {
+export function choices({ options, prompts, approvals }, draft) {
   const inputs = [];
   const syncs = [];
 
@@ -56,7 +56,7 @@ export function choices({ options, prompts }, draft) {
     row(
       { label },
       index,
-      true,
+      !approvals,
       () => draft.value.ticked,
       (ticked) => draft.edit({ ticked }),
     ),

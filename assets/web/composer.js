@@ -150,6 +150,7 @@ export function composer(draft, signal, onChange = () => {}) {
       sendLabel.textContent = item.actions[item.send];
       box.placeholder = item.placeholder;
       done.hidden = !item.actions.end_turn;
+      shortcuts.chips.hidden = !item.has_quick_replies;
     },
     addText(text) {
       draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n") });

@@ -35,7 +35,9 @@ export function rendered(html) {
 }
 
 export function button(kind, label, action, properties = {}) {
-  return el("button." + kind, { type: "button", onclick: attempt(action), ...properties }, label);
+  // The second click of a double one would act twice, or on whatever has moved under the pointer.
+  const onclick = attempt((event) => event.detail > 1 || action(event));
+  return el("button." + kind, { type: "button", onclick, ...properties }, label);
 }
 
 export function select(label, choices, value, onchange) {

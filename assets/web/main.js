@@ -101,9 +101,11 @@ function onSnapshot(next) {
     view.setPreferences?.(next.preferences);
     if (!giveWay()) refresh();
   }
+  const withNews = next.rows.filter((row) => row.news);
+  const news = before ? withNews.filter((row) => !before.rows.some((old) => old.news === row.news)) : [];
   callAttention(
-    waiting,
-    arrived.filter((row) => row.unread),
+    [...waiting, ...withNews],
+    [...arrived, ...news].filter((row) => row.unread),
     next.preferences.sound,
   );
 }

@@ -71,12 +71,12 @@ function entry(row) {
     { href: linkTo(row) },
     el(".top", el("i"), el("b"), el("span.facts")),
     el(".line.where", el("span"), el("span")),
-    el(".top.asks", el(".line"), el("span.unread")),
+    el(".top.asks", el("span.badge"), el(".line"), el("span.unread")),
   );
 }
 
 function update(element, row, isCurrent) {
-  const [[dot, title, age], [place, who], [line, unread]] = [...element.children].map((part) => part.children);
+  const [[dot, title, age], [place, who], [badge, line, unread]] = [...element.children].map((part) => part.children);
   element.ariaCurrent = isCurrent;
   element.dataset.group = row.group;
   dot.className = "dot " + row.dot;
@@ -85,6 +85,7 @@ function update(element, row, isCurrent) {
   write(age, row.age);
   write(place, row.facts.slice(0, row.facts.length - client.length));
   write(who, client);
+  write(badge, row.badge);
   write(line, row.line);
   write(unread, row.unread ? String(row.unread) : "");
 }

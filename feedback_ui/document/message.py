@@ -64,11 +64,13 @@ class MessageView(DocumentView):
                 text = "\n".join(lines[:-1] if len(lines) > 3 else lines)
                 QTimer.singleShot(40, self, lambda: self._parse_whole(exchange))
             self._tokens = markdown.parse(text, highlights=False)
+        self._comment.hide()
         self.display(self._write_all, keep_scroll=is_same)
 
     def forget(self, remark: str = "") -> None:
         """Show only a remark, or nothing. That frees a large message, and leaves the next one less to do."""
         self.exchange, self._tokens, self._opened = None, [], {}
+        self._comment.hide()
         self.display(lambda builder: write_plain(builder, remark, _MUTED))
 
     def toggle_source(self) -> None:

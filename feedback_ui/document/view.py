@@ -257,6 +257,10 @@ class DocumentView(QTextBrowser):
         else:
             super().mousePressEvent(event)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.anchorAt(event.position().toPoint()):  # the first click has followed the link
+            super().mouseDoubleClickEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         clickable = self._copy_button_at(event.position()) or self.anchorAt(event.position().toPoint())

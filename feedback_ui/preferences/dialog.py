@@ -41,6 +41,7 @@ class SettingsDialog(QDialog):
         self._add_page(_("Toggles"), self._list("replies.toggles"))
         self._add_page(_("Images"), setting("images.max_side"), setting("images.capture_delay"), None)
         self._add_page(_("Inbox"), setting("history.retention_days"), setting("waiting.max_timeouts"), None)
+        self._add_page(_("Clients"), *map(setting, ("prompts.grace", "prompts.not_from", "prompts.not_in")), None)
         self._add_page(_("Supervision"), *(setting(f"supervisor.{field.name}") for field in supervisor), None)
         self._add_page(
             _("Web"), *map(setting, ("window.surface", "web.port", "openai.enabled", "openai.timeout")), None

@@ -37,6 +37,7 @@ GUARD_SECONDS = 0.3  # a key or click that comes sooner was meant for something 
 
 class ReplyArea(QWidget):
     sent = Signal(object)  # the target
+    asked_for = Signal(object, str)  # as the pane's
     told = Signal(str)  # what came of an action
     edited = Signal()
     reshaped = Signal()
@@ -216,8 +217,11 @@ class ReplyArea(QWidget):
         remedies: dict[str, Callable[[], object]] = {
             item.actions[each]: partial(self._take, each) for each in item.remedies
         }
+        if item.asking:
+            remedies[_("Answer it")] = lambda: self.asked_for.emit(self.item.asking, "")
         self.status.say(item.status_text, item.tone, remedies)
         self.quick_replies.refresh()
+        self.quick_replies.setVisible(item.has_quick_replies)
         self.supervision.present(item.project, item.question)
         queue_changed = self.queue.present(views.queue(self._store, item), item.conversation)
         if queue_changed or before != (self.status.text, self.offer.text):

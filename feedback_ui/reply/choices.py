@@ -127,7 +127,7 @@ class Choices(Rows):
                 discard(widget)
         self.options, self.fields = [], []
         for label in request.options if request else ():
-            self._add_option(Option(label), 0, exclusive=False)
+            self._add_option(Option(label), 0, exclusive=bool(request and request.approvals))
         for group, prompt in enumerate(request.prompts if request else (), 1):
             title = Label(prompt.question, bold=True)
             title.setContentsMargins(0, 8 if self.rows.count() else 0, 0, 0)

@@ -1,4 +1,4 @@
-"""X11: the server's idle counters, which tell when a device was last used and nothing of what it did."""
+"""X11: when a key was last used, by counters that tell nothing of which; and raising another program's window."""
 
 import ctypes
 import functools
@@ -15,6 +15,46 @@ class _Value(ctypes.Structure):
 
 class _Counter(ctypes.Structure):
     _fields_ = (("name", ctypes.c_char_p), ("id", ctypes.c_ulong), ("resolution", _Value))
+
+
+class _ClientMessage(ctypes.Structure):
+    _fields_ = (
+        ("type", ctypes.c_int),
+        ("serial", ctypes.c_ulong),
+        ("send_event", ctypes.c_int),
+        ("display", ctypes.c_void_p),
+        ("window", ctypes.c_ulong),
+        ("message_type", ctypes.c_ulong),
+        ("format", ctypes.c_int),
+        ("data", ctypes.c_long * 24),  # with room for the largest kind of event
+    )
+
+
+def activate(window: int, owners: list[int]) -> None:
+    """Have the window manager raise a window. Raises OSError unless one of these processes owns it."""
+    library, display, _counters = _connection()
+    library.XDefaultRootWindow.restype = library.XInternAtom.restype = ctypes.c_ulong
+    root = library.XDefaultRootWindow(display)
+    # Asking about a window that has gone would end the process, so the list comes first.
+    if window not in _numbers(root, b"_NET_CLIENT_LIST") or not {*_numbers(window, b"_NET_WM_PID")} & {*owners}:
+        raise OSError("the window has gone, or is another program's")
+    client_message, from_pager, to_manager = 33, 2, 1 << 19 | 1 << 20
+    event = _ClientMessage(client_message, window=window, format=32)
+    event.message_type, event.data[0] = library.XInternAtom(display, b"_NET_ACTIVE_WINDOW", 0), from_pager
+    library.XSendEvent(display, ctypes.c_ulong(root), 0, ctypes.c_long(to_manager), ctypes.byref(event))
+    library.XFlush(display)
+
+
+def _numbers(window: int, name: bytes) -> list[int]:
+    """A window's property that holds 32-bit numbers."""
+    library, display, _counters = _connection()
+    kind, bits, count, left = ctypes.c_ulong(), ctypes.c_int(), ctypes.c_ulong(), ctypes.c_ulong()
+    values, asked = ctypes.POINTER(ctypes.c_ulong)(), (window, library.XInternAtom(display, name, 0), 0, 10_000)
+    results = map(ctypes.byref, (kind, bits, count, left, values))
+    library.XGetWindowProperty(display, *map(ctypes.c_ulong, asked), 0, ctypes.c_ulong(0), *results)
+    found = values[: count.value] if bits.value == 32 else []
+    library.XFree(values)
+    return list(found)
 
 
 def seconds_since_key() -> float:

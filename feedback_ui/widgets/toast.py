@@ -1,14 +1,15 @@
 """A sentence that shows for a moment, also after its window has gone. It takes neither keys nor clicks."""
 
-from PySide6.QtCore import QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from feedback_ui.theme import theme
-from feedback_ui.widgets.painting import rounded, smooth_painter, text_run
+from feedback_ui.widgets.painting import rounded, smooth_painter
 
-_AFTER_MS, _SHOWN_MS = 60, 2_500  # the agent gets its answer first
+_AFTER_MS, _SHOWN_MS = 60, 1_500  # the agent gets its answer first
 _PADDING = 14
+_WRAPPED = Qt.TextFlag.TextWordWrap
 
 
 class Toast(QWidget):
@@ -22,7 +23,7 @@ class Toast(QWidget):
         self._ender.timeout.connect(self.hide)
 
     def say(self, text: str) -> None:
-        """Show the text near the top of where the owner is now."""
+        """Show the text at the bottom of where the owner is now."""
         self.text, self._over = text, QRect(self._owner.mapToGlobal(self._owner.rect().topLeft()), self._owner.size())
         self.setAccessibleName(text)
         self._starter.start()
@@ -30,18 +31,19 @@ class Toast(QWidget):
     def _appear(self) -> None:
         if not self._owner.isVisible() and QApplication.platformName().startswith("wayland"):
             return  # there, it would become a window of its own
-        width = min(
-            QFontMetrics(theme.font(-1)).horizontalAdvance(self.text) + 2 * _PADDING + 2, self._over.width() - 40
-        )
+        room = QRect(0, 0, self._over.width() - 40 - 2 * _PADDING, 1_000)
+        size = QFontMetrics(theme.font(-1)).boundingRect(room, _WRAPPED, self.text).size() + QSize(2 * _PADDING + 2, 16)
         self.setGeometry(
-            self._over.center().x() - width // 2, self._over.top() + theme.size + 40, width, theme.size + 17
+            QRect(QPoint(self._over.center().x() - size.width() // 2, self._over.bottom() - size.height() - 10), size)
         )
         self.show()
         self.update()
-        self._ender.start()
+        self._ender.start(_SHOWN_MS + 20 * len(self.text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with smooth_painter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("accent_soft"))
             rounded(painter, QRectF(self.rect()), 0, border="accent")
-            text_run(painter, QRectF(self.rect()).adjusted(_PADDING, 0, -_PADDING + 2, 0), self.text, "text", -1)
+            painter.setFont(theme.font(-1))
+            painter.setPen(theme.colour("text"))
+            painter.drawText(self.rect().adjusted(_PADDING, 8, -_PADDING + 2, 0), _WRAPPED, self.text)

@@ -8,12 +8,13 @@ from typing import Any
 from inbox.models import Conversation
 from inbox.store.database import Table, record
 
-_FLAGS = ("is_certain", "is_idle", "is_archived")
+_FLAGS = ("is_certain", "is_idle", "is_archived", "can_be_woken")
 _SELECT = """
     SELECT *, (SELECT title FROM questions WHERE agent = conversations.id ORDER BY id LIMIT 1) AS first_title,
         (SELECT max(id) FROM questions WHERE agent = conversations.id) AS last_exchange,
-        (SELECT coalesce(asks, title) FROM questions WHERE agent = conversations.id AND kind = 'question'
-         ORDER BY id DESC LIMIT 1) AS last_line
+        (SELECT coalesce(asks, title) FROM questions WHERE agent = conversations.id AND kind != 'note'
+         AND NOT is_dialog ORDER BY id DESC LIMIT 1) AS last_line,
+        process IN (SELECT id FROM processes WHERE role = 'relay') AS can_be_woken
     FROM conversations
 """
 _IS_EMPTY = """

@@ -124,7 +124,7 @@ class Database:
     def ring(self, *, wake_callers: bool = True) -> None:
         from runtime import doorbell
 
-        sql = "SELECT port FROM processes WHERE ? OR role != 'server' ORDER BY role = 'window'"
+        sql = "SELECT port FROM processes WHERE ? OR role NOT IN ('server', 'relay') ORDER BY role = 'window'"
         with contextlib.suppress(StoreError):  # the change is made; the others will find it when they poll
             doorbell.ring(row["port"] for row in self.rows(sql, [wake_callers]))
 

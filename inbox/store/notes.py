@@ -66,6 +66,6 @@ class Notes(Table):
 
 
 def _from_row(row: sqlite3.Row) -> Note:
-    flags = {name: bool(row[name]) for name in ("by_person", "ends_turn", "is_assured", "is_undecided")}
+    flags = {name: bool(row[name]) for name in ("by_person", "ends_turn", "is_assured", "is_undecided", "was_refused")}
     columns: dict[str, Any] = dict(row) | flags | {"reply": Reply.load(row["reply"])}
     return record(Note, columns | {"by": row["written_by"], "recipient": row["agent"]})

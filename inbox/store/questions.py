@@ -3,7 +3,7 @@
 import sqlite3
 from typing import Any, Literal, NamedTuple
 
-from inbox.models import Question, Refused, Reply, Request, Status
+from inbox.models import Kind, Question, Refused, Reply, Request, Status
 from inbox.store.database import Table
 from runtime import clock
 from settings.i18n import _
@@ -15,13 +15,22 @@ COLUMNS = """
     questions.id, kind, questions.title, coalesce(asks, questions.title) AS asks, questions.project, questions.branch,
     questions.client, questions.agent AS conversation, questions.remote, questions.asked_at, for_person, notice,
     times_asked, repeat_of, perhaps_abandoned, seen, touched_at, outcome, answered_by, questions.by_person, answered_at,
-    delivered_at, questions.state, listen_until = -1 AS was_cancelled,
+    delivered_at, is_dialog, is_notice, transcript, quiet_until, questions.state, listen_until = -1 AS was_cancelled,
     listen_until > :now AND questions.process IN (SELECT id FROM processes) AS listening,
     EXISTS (SELECT 1 FROM notes WHERE answers = questions.id AND notes.state != 'sent') AS queued,
     EXISTS (SELECT 1 FROM parts WHERE question = questions.id AND holds_answer) AS may_have_arrived
 """
 CANCELLED = -1  # as `listen_until`
-_FLAGS = ("remote", "for_person", "perhaps_abandoned", "seen", "by_person", "was_cancelled", "may_have_arrived")
+_FLAGS: tuple[str, ...] = (
+    "remote",
+    "for_person",
+    "perhaps_abandoned",
+    "seen",
+    "by_person",
+    "was_cancelled",
+    "may_have_arrived",
+)
+_FLAGS += ("is_dialog", "is_notice")
 _STORED = [name for name in Question.__dataclass_fields__ if name != "status"]
 
 
@@ -71,6 +80,9 @@ class Questions(Table):
         """All that are unfinished, and the finished ones that were not cleared; oldest first."""
         return self._select("listed")
 
+    def dialogs_of(self, process: str) -> list[Question]:
+        return self._select("listed AND is_dialog AND state IN ('open', 'answered') AND process = :id", id=process)
+
     def unfinished_or_unseen(self) -> list[Question]:
         return self._select("listed AND (state IN ('open', 'answered') OR NOT seen)")
 
@@ -81,7 +93,8 @@ class Questions(Table):
     def uncollected(self, client: str) -> list[Question]:
         """The client's questions whose answer, by the person, has not been handed over; oldest first."""
         return self._select(
-            "listed AND state = 'answered' AND outcome != 'dismissed' AND by_person AND client = :client", client=client
+            "listed AND state = 'answered' AND outcome != 'dismissed' AND by_person AND NOT is_dialog AND client = :of",
+            of=client,
         )
 
     def in_conversation(self, conversation: str, before: int | None, limit: int) -> list[Question]:
@@ -97,6 +110,10 @@ class Questions(Table):
     def last_with_words(self, client: str, fingerprint: str, before: int) -> Question | None:
         newest = "id = (SELECT max(id) FROM questions WHERE fingerprint = :words AND client = :client AND id < :before)"
         return next(iter(self._select(newest, words=fingerprint, client=client, before=before)), None)
+
+    def last_of_kind(self, conversation: str, kind: Kind) -> Question | None:
+        newest = "id = (SELECT max(id) FROM questions WHERE agent = :id AND kind = :kind AND kind != 'question')"
+        return next(iter(self._select(newest, id=conversation, kind=kind)), None)
 
     def last_id(self, project: str) -> int | None:
         last: int | None = self._db.value("SELECT max(id) FROM questions WHERE project = ?", [project])
@@ -129,7 +146,7 @@ class Questions(Table):
     def end_pauses_of(self, conversation: str) -> None:
         """Stop counting on the conversation to resume the questions that are between two calls."""
         sql = "UPDATE questions SET listen_until = 0 WHERE listed AND agent = ? AND call IS NULL AND listen_until > 0"
-        self._db.run(sql, [conversation])
+        self._db.run(f"{sql} AND NOT is_dialog", [conversation])
 
     def unlist_finished(self, keep: int) -> None:
         """Take all finished questions but the newest off the list."""

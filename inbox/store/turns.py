@@ -16,6 +16,7 @@ class TurnRecord(NamedTuple):
     call: str = ""  # the client's id for its last call of our tool
     prompt: str = ""  # the title of its first one
     announced: int = 0  # the last note that it was told to fetch
+    last_message: str = ""
 
 
 class Turns(Table):

@@ -10,7 +10,7 @@ from typing import Any
 from clients import table
 from clients.facts import DAY, SERVER, Edition
 from install import entries, hook_entries, register, targets
-from install.doctor import probe
+from install.doctor import links, probe
 from install.doctor.finding import Finding
 from install.editing import files, markdown, tree
 from install.targets import Target
@@ -74,6 +74,7 @@ def _check(target: Target, *, is_wanted: bool) -> Iterator[Finding]:
             yield Finding("warning", subject, text, again)
     for problem in (*(() if url else _timeouts(client, entry)), *_other_inbox(client, entry), *_hooks(target, entry)):
         yield Finding("fault", subject, problem, again)
+    yield from links.check(target, entry, subject, again)
     rules = target.existing(target.files.rule)
     if target.files.rule and not (rules and files.mentions(rules[0], markdown.BEGIN)):
         yield Finding("warning", subject, _("The rule is missing, so the agent may not ask."), again)

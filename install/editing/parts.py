@@ -120,6 +120,20 @@ class Rule:
         return "" if rest.splitlines() == self.front_matter.splitlines() != [] else rest
 
 
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is ours alone."""
+
+    path: Path
+    text: str = ""
+
+    def add(self, text: str, earlier: Earlier) -> str:
+        return self.text
+
+    def remove(self, text: str, earlier: Earlier) -> str:
+        return ""
+
+
 def _put(document: Document, key: Key, value: Any, earlier: Earlier) -> Document:
     if document.is_blank:
         earlier["blank"] = document.text

@@ -207,3 +207,11 @@ def test_deleting_history_keeps_a_draft_that_is_being_typed(store, server):
     history.delete(store, Scope())
     assert store.questions.find(done.question) is None
     assert [store.drafts.get(each).text for each in (left.question, target)] == ["typing", "typing"]
+
+
+def test_an_answer_that_has_still_to_go_out_is_not_deleted(store, server):
+    calls.abandon(store, call := (agent := server()).ask(chat="a"))
+    answer(store, call, "No, keep it")
+    with pytest.raises(Refused, match="still to go out"):
+        history.delete_one(store, call.question)
+    assert agent.get(chat="a").body.endswith("No, keep it")

@@ -20,14 +20,17 @@ _TASK = "Tidy up the shop."
 _CHIP = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine())
 
 
+CODEX_SETTINGS = {
+    "model_provider": '"scripted"',
+    "model_providers.scripted": f'{{name = "scripted", base_url = "{_URL}/v1", wire_api = "responses"}}',
+    "check_for_update_on_startup": "false",
+    "analytics.enabled": "false",
+    **{f"features.{name}": "false" for name in ("apps", "plugins", "shell_snapshot")},
+}
+
+
 def _codex(project):
-    settings = {
-        "model_provider": '"scripted"',
-        "model_providers.scripted": f'{{name = "scripted", base_url = "{_URL}/v1", wire_api = "responses"}}',
-        "check_for_update_on_startup": "false",
-        "analytics.enabled": "false",
-        **{f"features.{name}": "false" for name in ("apps", "plugins", "shell_snapshot", "daemon_auto_start")},
-    }
+    settings = CODEX_SETTINGS | {"features.daemon_auto_start": "false"}
     program = npm.install("@openai/codex@0.177.4") / ".bin/codex"
     # This model calls tools from scripts unless the entry says otherwise. The last flag stands for the person's /hooks.
     flags = ["--model", "gpt-6.2-sol", "--strict-config", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
@@ -81,7 +84,7 @@ def _copilot(project):
     return [program, "-p", _TASK], variables
 
 
-_LAUNCHERS = {
+LAUNCHERS = {
     "codex": _codex,
     "gemini": _gemini,
     "opencode": _opencode,
@@ -95,7 +98,7 @@ class Agent:
 
     def __init__(self, name, home, project, scratch, first="true", **variables):
         scratch.mkdir()
-        command, own = _LAUNCHERS[name](project)
+        command, own = LAUNCHERS[name](project)
         path = f"{npm.node_folder()}:/usr/bin:/bin"
         environment = {"HOME": str(home), "PATH": path, "TMPDIR": str(scratch), "LANG": "C.UTF-8"} | own | variables
         self._output = scratch / "output"
@@ -107,15 +110,15 @@ class Agent:
 
     def prompt(self):
         """The next request to the model."""
-        prompt = self._next()
+        prompt = self.next_prompt()
         assert prompt, f"the client ended its turn:\n{self._output.read_text()[-3000:]}"
         return prompt
 
     def ends(self):
         """Whether the turn ends well, with no further request."""
-        return self._next() is None and self._process.returncode == 0
+        return self.next_prompt() is None and self._process.returncode == 0
 
-    def _next(self):
+    def next_prompt(self):
         deadline = time.monotonic() + 60
         while self._process.poll() is None:
             assert time.monotonic() < deadline, f"the client is stuck:\n{self._output.read_text()[-3000:]}"

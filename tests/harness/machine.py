@@ -9,7 +9,7 @@ import sys
 from runtime.ui_launcher import QT_PACKAGES
 from tests.harness import npm
 
-_PACKAGES = f"""{QT_PACKAGES} git iproute2 util-linux
+_PACKAGES = f"""{QT_PACKAGES} git tmux iproute2 util-linux
     xvfb xauth openbox xdotool xclip trayer x11-xserver-utils dbus dbus-x11
     fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
     sway swaybg grim wtype pipewire xdg-desktop-portal xdg-desktop-portal-wlr xdg-desktop-portal-gtk

@@ -56,11 +56,16 @@ class Prompt:
         return [text for text in encoded if re.fullmatch(r"(iVBOR|/9j/)[A-Za-z0-9+/=]+", text)]
 
     def call(self, tool, **arguments):
-        (name,) = (name for name in self.tools if name.endswith(tool))
-        self._reply.set_result(self._api(next(_ids), name, arguments, self.tools[name]))
+        name = min(
+            (name for name in self.tools if name.endswith(tool)), key=len, default=tool
+        )  # Claude Code hides some
+        self._reply.set_result(self._api(next(_ids), name, arguments, self.tools.get(name)))
 
     def say(self, text):
         self._reply.set_result(self._api(next(_ids), None, text, None))
+
+    def fail(self):
+        self._reply.set_result(None)
 
 
 def _is_the_models(item):
@@ -141,7 +146,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.prompts.put(prompt)
         else:
             prompt.say("A title")  # a side request
-        events = list(prompt._reply.result(170))
+        if (events := prompt._reply.result(170)) is None:
+            body = json.dumps({"type": "error", "error": {"type": "invalid_request_error", "message": "No such luck"}})
+            self.send_response(400)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(body.encode())
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -38,7 +38,8 @@ def test_a_sound_set_up_has_nothing_to_mend(desktop, run, handraise):
     run("install", "--hooks", "--client=codex", "--client=gemini", "--client=opencode", "--client=vscode")
     lines = handraise("doctor").stdout.splitlines()
     subjects = [match[1] for line in lines if (match := re.match(r"ok +(.+?):", line))]
-    assert subjects == ["Display", "Window", "Capture", "Data", "Codex", "Gemini CLI", "VS Code", "opencode"]
+    clients = [name for name in ("Codex", "Gemini CLI", "VS Code", "opencode") for _check in ("server", "link")]
+    assert subjects == ["Display", "Window", "Capture", "Data", *clients]
 
 
 def test_no_registration_and_no_display(doctor, home):

@@ -1,6 +1,7 @@
 """The registered hook commands, run through a shell as the clients run them, beside a real server."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -16,6 +17,7 @@ from install.editing import files
 from settings import paths
 from settings.product import own_command
 from tests.harness.inbox import question_titled
+from tests.harness.waiting import until
 
 INTRODUCTIONS = {"cursor": "cursor-vscode", "claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
 
@@ -277,3 +279,44 @@ def test_a_folder_name_stays_text_in_the_command(run, home, project, monkeypatch
 )
 def test_commands_on_windows_suit_the_clients_shell(client, python, line):
     assert hook_entries.shell_line(client, [python, "-I"], "win32") == line
+
+
+def report(client, event, **payload):
+    done = subprocess.run(
+        own_command("report", client, event), input=json.dumps(payload), capture_output=True, text=True, check=True
+    )
+    return json.loads(done.stdout)
+
+
+def test_cursors_reports_keep_two_chats_of_one_server_apart(unseen, connect, store, project):
+    wire = connect(name="cursor-vscode")
+    until(store.conversations.connected)
+    for chat in "ab":
+        common = {"conversation_id": chat, "workspace_roots": [str(project)]}
+        assert report("cursor", "prompt", prompt=f"Task {chat}", **common) == {"continue": True}
+        report("cursor", "message", text=f"Did {chat}.", **common)
+        assert report("cursor", "stop", status="completed", **common) == {}
+    wire.ask(**report("cursor", "before", tool_input={"message": "More?"}, **common)["updated_input"])
+    question_titled(store, "More?")
+    rows = [(each.group, each.title, each.line) for each in overview.listing(store).entries]
+    assert rows == [("waiting", "Task b", "More?"), ("idle", "Task a", "Did a.")]
+
+
+def test_a_plain_install_sets_up_the_prompts_and_a_no_is_remembered(run, home, handraise):
+    def links():
+        return {
+            path.relative_to(home).as_posix()
+            for path in home.glob(".c*/**/*")
+            if path.is_file() and re.search(r"relay|handraise report|_SOCKET", path.read_text())
+        }
+
+    clients = [f"--client={name}" for name in ("claude-code", "codex", "cursor", "copilot", "opencode")]
+    run("install", *clients)
+    assert len(links()) == 6
+    (home / ".claude/skills/handraise/hooks/register.js").write_text("// relay, of an older version")
+    findings = handraise("doctor", *clients, check=False).stdout
+    assert "register.js is missing or out of date" in findings and findings.count("its relay starts") == 2
+    run("install", "--no-prompts", *clients)
+    run("install", *clients)
+    assert links() == set() and not (home / ".claude/skills").exists()
+    assert "before you end your turn" in (home / ".claude/rules/handraise.md").read_text()

@@ -249,7 +249,7 @@ def test_another_feedback_server_is_pointed_out_and_replaced_only_on_request(hom
 def test_hooks_and_the_background_setting_leave_the_persons_own(home, run):
     mine = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "env": {"A": "b"}}
     settings = write(home / ".claude/settings.json", json.dumps(mine, indent=4))
-    assert "--claude-foreground" in run("install")
+    assert "--claude-foreground" in run("install", "--no-prompts")
     assert files.data_in(settings)["hooks"] == mine["hooks"]
     run("install", "--hooks", "--claude-foreground")
     data = files.data_in(settings)

@@ -70,3 +70,18 @@ def test_a_large_note_sent_just_after_the_last_key_is_there_once(open_tab, conne
     expect(tab.locator(".note")).to_have_count(1)
     assert [note.reply.text for note in notes.queued(store)] == [f"{words}!"]
     assert store.drafts.get(target).is_empty and box(tab).input_value() == ""
+
+
+def test_a_double_click_removes_one_note(open_tab, connect, store, project):
+    tab = open_tab()
+    answered(store, connect(), "Go?", "yes", "a")
+    for text in ("one", "two", "three"):
+        notes.queue(store, str(project), Reply(text), "terminal")
+    row(tab, "3 notes").click()
+    (delete := tab.locator(".note").get_by_text("Delete").first).hover()
+    for count in (1, 2):
+        tab.mouse.down(click_count=count)
+        tab.mouse.up(click_count=count)
+        expect(tab.locator(".note")).to_have_count(2)
+    delete.click()
+    expect(tab.locator(".note p").first).to_have_text("three")

@@ -150,6 +150,8 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     tab.get_by_label("Edit").fill("Edited too late")
     assert agent.ask("Next", project_directory="/p/my #shop?").text().endswith("Second, edited\n\n---\n\nText:\nFirst")
     expect(box(tab)).to_have_value("Edited too late")
+    tab.get_by_label("More").click()
+    tab.get_by_text("Write to the project").click()
     tab.get_by_text("Send again").first.click()
     assert until(lambda: notes.queued(store))[0].reply.text == "Second, edited"
     assert store.questions.listed()[-1].status == "waiting"

@@ -2,6 +2,7 @@
 
 import time
 
+from feedback_ui.widgets.button import Button
 from inbox import actions, conversations, handovers, notes
 from inbox.models import Reply
 from tests.window.test_message import click_on
@@ -90,3 +91,15 @@ def test_a_long_message_opens_at_its_start_with_the_thread_above(stage):
         stage.view.cursorRect(stage.view.document().find(words)).top() for words in ("The start", "an earlier")
     )
     assert earlier < 0 < top < 60
+
+
+def test_a_question_that_comes_while_a_note_is_written_can_be_reached(stage):
+    answered(stage, "Go?", "yes")
+    stage.window.open_inbox()
+    stage.ready()
+    stage.type("half a note")
+    call = stage.ask("And now?")
+    stage.window.refresh()
+    assert stage.box.text() == "half a note"
+    next(each for each in stage.area.status.findChildren(Button) if each.label == "Answer it").click()
+    assert stage.pane.target == call.question and "note that you were writing is kept" in stage.area.status.text

@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 
 from connectors.call_waiter import CallWaiter
 from content.html import markdown_html
-from inbox import live, overview, processes, web_registry
+from inbox import dialogs, live, overview, web_registry
 from inbox.store import Store, StoreError
 from runtime import doorbell
 from web.api import preferences
@@ -38,6 +38,8 @@ class Row:
     asked_at: float | None
     is_awaited: bool
     arrival: str
+    news: str
+    badge: str
 
 
 @dataclass
@@ -80,10 +82,12 @@ class Events:
                 try:
                     if time.monotonic() >= checked_until:
                         checked_until = time.monotonic() + POLL_SECONDS
-                        processes.forget_dead(store)
+                        dialogs.catch_up(store)
                     snapshot = _snapshot(store)
                     event = b"data: %s\n\n" % self._shape.dump_json(snapshot)
-                    if all(row.group not in ("waiting", "snoozed") for row in snapshot.rows):
+                    if all(row.group not in ("waiting", "snoozed") for row in snapshot.rows) and not any(
+                        row.unread for row in snapshot.rows
+                    ):
                         pause = IDLE_POLL_SECONDS
                 except StoreError as error:
                     event = b"event: problem\ndata: %s\n\n" % TypeAdapter(str).dump_json(str(error))

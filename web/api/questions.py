@@ -5,12 +5,14 @@ import base64
 import io
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Header
 
 from content.html import code_html, markdown_html
 from inbox import (
     actions,
+    answers,
     files,
     history,
     overview,
@@ -22,6 +24,7 @@ from inbox import (
 )
 from inbox.actions import Action
 from inbox.models import MAX_TEXT_BYTES, Outcome, Prompt, Question, Reply, Request, Scope
+from inbox.store import Store
 from settings.errors import HandraiseError
 from web.api.notes import ShownNote, shown
 from web.api.parameters import Id, OpenStore
@@ -59,6 +62,7 @@ class Asked:
     earlier: int
     last_delivery: str
     thread: threads.Thread
+    approvals: int
 
 
 @dataclass
@@ -144,6 +148,7 @@ async def read_question(store: OpenStore, question_id: Id) -> Asked:
         store.history.count(earlier),
         wording.clock(delivered_at) if delivered_at else "",
         threads.before(store, conversation, question_id, threads.AT_FIRST),
+        request.approvals,
     )
 
 
@@ -178,7 +183,7 @@ async def read_standing(store: OpenStore, question_id: Id) -> Standing:
         wording.author(question.answered_by),
         [
             Said(results.note_in_words(note), results.image_files(note.reply))
-            for note in store.notes.carried_by(question_id)
+            for note in threads.notes_with(store, question)
         ],
         item,
         [shown(note) for note in queue.queued],
@@ -201,6 +206,12 @@ def _load(question: Question, request: Request, index: int) -> ShownFile:
     return ShownFile(file.remark, code_html(file.code) if file.code else "", picture)
 
 
+def _refuse_approval(store: Store, question_id: int, reply: Reply | None) -> None:
+    """Refuse a script what only the page may do."""
+    if reply:
+        answers.check_approver(store, question_id, reply, "api")
+
+
 def _data_url(path: Path) -> str:
     from content import images
 
@@ -213,12 +224,14 @@ def _data_url(path: Path) -> str:
 @api.post("/api/questions/{question_id}/answer", status_code=204)
 async def answer(store: OpenStore, question_id: Id, body: Answer) -> None:
     """Answer or dismiss. With `queue`, an answer that nobody waits for goes out as a note. 409 if it has one."""
+    _refuse_approval(store, question_id, body.reply)
     actions.submit(store, question_id, body.reply, "page", body.outcome, queue=body.queue)
 
 
 @api.post("/api/questions/{question_id}/note", status_code=204)
 async def queue_as_note(store: OpenStore, question_id: Id, body: Afterthought) -> None:
     """Queue a note that quotes the question: `reply`, or without it the stored answer."""
+    _refuse_approval(store, question_id, body.reply)
     actions.queue_about(store, question_id, body.reply, "page")
 
 
@@ -241,8 +254,12 @@ async def delete_exchange(store: OpenStore, question_id: Id) -> None:
 
 
 @api.post("/api/actions")
-async def take_action(store: OpenStore, body: Order) -> str:
+async def take_action(
+    store: OpenStore, body: Order, origin: Annotated[str, Header(include_in_schema=False)] = ""
+) -> str:
     """Take one of the `actions` that an item offers, and get a sentence on what came of it."""
+    if not origin and isinstance(body.target, int):  # a browser sends it, and the guard has checked that it is ours
+        _refuse_approval(store, body.target, body.reply)
     return actions.take(store, body.target, body.action, "page", body.reply)
 
 

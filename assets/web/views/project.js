@@ -2,7 +2,7 @@
 import { call, get, withQuery } from "../api.js";
 import { composer } from "../composer.js";
 import { heading } from "../conversation.js";
-import { button, el, facts, fill, header, redrawing, select, serialised } from "../dom.js";
+import { button, el, facts, fill, header, redrawing, select, serialised, toast } from "../dom.js";
 import { draftOf } from "../draft.js";
 import { _ } from "../i18n.js";
 import { showHtml } from "../message.js";
@@ -23,6 +23,7 @@ export function keepLateEdits(owner, queued, draft) {
   for (const [id, text] of editsOf(owner)) {
     if (queued.some((note) => note.id === id)) continue;
     editsOf(owner).delete(id);
+    toast(_("This note has already gone out."), "problem");
     draft.edit({ text: [draft.value.text, text].filter(Boolean).join("\n\n") });
   }
 }
@@ -72,6 +73,11 @@ export async function projectView(project, page, signal) {
     const last = id && (await get(`conversations/${item.conversation}/thread`, { count: 1 })).turns[0];
     drawReplies(id, last?.said ?? [], hasMore);
   }
+  const notice = el(".notice.status");
+  const drawNotice = redrawing(notice, (sentence, asking) => [
+    sentence && el("span", sentence),
+    asking && el("a.quiet", { href: "#question?" + asking }, _("Answer it")),
+  ]);
   const drawAddressee = redrawing(addressee, (agents) => {
     if (!agents.some((agent) => agent.id === recipient)) recipient = null;
     const choices = [["", _("Decide later")], ...agents.map((agent) => [agent.id, `${agent.label}: ${agent.title}`])];
@@ -89,6 +95,7 @@ export async function projectView(project, page, signal) {
     const { stamp } = draft;
     const board = await get("notes", { project });
     head.draw(board.item);
+    drawNotice(board.item.status_text, board.item.asking);
     await showLast(board.item.last_exchange);
     drawList(board.queued, item.conversation ? [] : board.sent, board.agents, !board.item.last_exchange);
     drawAddressee(item.conversation ? [] : board.agents);
@@ -114,7 +121,7 @@ export async function projectView(project, page, signal) {
     conversation: item.conversation,
     isSpent: (isStart, newcomer) =>
       Boolean(item.conversation) && newcomer?.conversation === item.conversation && draft.isEmpty && !edits.size,
-    elements: [header(head.title, empty, history, head.menu), scroller, el(".dock", supervising.element, addressee, reply.elements)],
+    elements: [header(head.title, empty, history, head.menu), scroller, el(".dock", supervising.element, notice, addressee, reply.elements)],
     focus: reply.focus,
     setPreferences: reply.setPreferences,
     refresh: () => Promise.all([refresh(), supervising.refresh()]),

@@ -100,6 +100,7 @@ export async function questionView(argument, page, signal) {
     );
     notice.dataset.status = question.status;
     dismiss.hidden = !item.actions.dismiss;
+    dismiss.textContent = item.actions.dismiss ?? "";
     draft.offer(standing.draft, stamp);
     keepLateEdits(item.conversation, standing.queued, draft);
     picks.element.hidden = !isOpen(standing) && !draft.value.ticked.length && !draft.value.choices.length;

@@ -1,0 +1,112 @@
+"""Claude Code, through the mod in `assets/plugins/claude-code.js`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from connectors.relays import describing
+from connectors.relays.plugin_link import Event, PluginLink
+from connectors.relays.relay import Relay
+from content import cards
+from inbox import dialogs, turns
+from inbox.dialogs import Decision, Dialog
+from inbox.models import MAX_TEXT_BYTES
+from settings.i18n import _
+
+_ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+_TERMINAL = "a dialog that the mod was not asked about"
+
+
+class ClaudeCode:
+    def __init__(self, link: PluginLink, make_relay: Callable[..., Relay]) -> None:
+        self._link, self.relay = link, make_relay(self._wake)
+        self._error = ""
+
+    def handle(self, event: Event) -> None:
+        relay, chat = self.relay, event["chat"]
+        if not relay.knows(chat) or event.get("name"):
+            relay.meet(chat, event["folder"], event.get("name") or "", event.get("process") or "")
+        match event["type"]:
+            case "begin":
+                relay.begin(chat, event["prompt"])
+            case "tool":
+                relay.work(chat, describing.activity(event["tool"], event["input"]))
+            case "error":
+                self._error = event["error"]
+            case "finish":
+                relay.finish(chat, "" if self._error else event["answer"], self._error)
+                self._error = ""
+            case "request":
+                self._show(chat, event["key"], event["request"], is_held=event["is_held"])
+            case "settled":
+                relay.close(event["key"])
+            case "state" if event["waiting_for"] not in (None, "dialog open") and not relay.has_dialog(chat):
+                relay.show(chat, _TERMINAL, describing.in_terminal(), None)
+            case "state" if event["waiting_for"] is None:
+                relay.close(_TERMINAL)
+
+    def _show(self, chat: str, key: int, request: Event, *, is_held: bool) -> None:
+        tool, given = request["tool_name"], request["tool_input"]
+        offers = [each for each in request.get("permission_suggestions") or () if _scope(each)]
+        if tool == "AskUserQuestion":
+            dialog = describing.questions(given["questions"], "multiSelect")
+        elif tool == "ExitPlanMode":
+            dialog, offers = dialogs.plan(given["plan"], _("Approve, and accept its edits")), [_ACCEPT_EDITS]
+        else:
+            dialog = _permission(tool, given, [_scope(each) for each in offers], request["cwd"])
+
+        async def decide(decision: Decision) -> None:
+            answer: dict[str, Any] = {"behavior": "allow", "updatedInput": given}
+            if dialog.prompts:
+                pairs = zip(dialog.prompts, decision.answers, strict=True)
+                answers = {prompt.question: ", ".join(said) for prompt, said in pairs if said}
+                answer["updatedInput"] = given | {"answers": answers}
+            elif decision.approval is None:
+                answer = {"behavior": "deny", "message": describing.refusal(decision.words)}
+            elif decision.approval:
+                answer["updatedPermissions"] = [offers[decision.approval - 1]]
+            await self._link.ask("decide", key=key, decision=answer)
+
+        self.relay.close(_TERMINAL)
+        self.relay.show(chat, key, dialog, decide if is_held else None, lambda: self._link.tell("release", key=key))
+
+    async def _wake(self, chat: str, wake: turns.Wake) -> None:
+        # It refuses a text that looks like one of its commands.
+        text = f"Text:\n{wake.text}" if wake.text.lstrip().startswith("/") else wake.text
+        await self._link.ask("wake", chat=chat, text=text)
+
+
+def _permission(tool: str, given: Event, always: list[str], folder: str) -> Dialog:
+    if tool in ("Bash", "PowerShell"):
+        reason, is_unconfined = given.get("description") or "", bool(given.get("dangerouslyDisableSandbox"))
+        return describing.command(given["command"], *always, folder=folder, reason=reason, is_unconfined=is_unconfined)
+    if tool not in ("Edit", "Write"):
+        return describing.other(tool, given, *always, folder=folder)
+    path = Path(folder, given["file_path"])
+    is_readable = path.is_file() and path.stat().st_size <= MAX_TEXT_BYTES
+    old = path.read_text("utf-8", errors="replace") if is_readable else ""
+    if tool == "Write":
+        new = given["content"]
+    elif given["old_string"] and given["old_string"] in old:
+        new = old.replace(given["old_string"], given["new_string"], -1 if given.get("replace_all") else 1)
+    else:
+        old, new = given["old_string"], given["new_string"]
+    return describing.edit(str(path), cards.diff(old, new), *always, folder=folder)
+
+
+def _scope(offer: Event) -> str:
+    """What a lasting approval covers, and for how long; empty for a kind that we cannot put into words."""
+    match offer:
+        case {"type": "addRules", "behavior": "allow", "rules": rules}:
+            what = ", ".join(
+                f"{rule['toolName']}({rule['ruleContent']})" if rule.get("ruleContent") else rule["toolName"]
+                for rule in rules
+            )
+        case {"type": "addDirectories", "directories": folders}:
+            what = _("files in {folder}").format(folder=", ".join(folders))
+        case {"type": "setMode", "mode": "acceptEdits"}:
+            what = _("all edits")
+        case _:
+            return ""
+    places = {"session": _("{what}, in this session"), "userSettings": _("{what}, in all projects")}
+    return places.get(offer["destination"], _("{what}, in this project")).format(what=what)

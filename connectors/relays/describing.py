@@ -1,0 +1,72 @@
+"""Turns what clients report of their tools into dialogs, where their shapes agree."""
+
+import base64
+import json
+import mimetypes
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from content import cards
+from content.picture import image_path
+from inbox import dialogs
+from inbox.dialogs import Dialog
+from inbox.models import Option, Prompt
+from inbox.turns import Wake
+from settings.i18n import _
+
+_TELLING = ("command", "file_path", "filePath", "path", "pattern", "url", "query", "description")
+
+
+def activity(tool: str, arguments: object) -> str:
+    """A few words on a tool call, for the conversation's row."""
+    given = arguments if isinstance(arguments, dict) else {}
+    name = next((name for name in _TELLING if isinstance(given.get(name), str)), None)
+    return tool if name is None else given[name] if name == "command" else f"{tool} {given[name]}"
+
+
+def command(text: str, *always: str, folder: str = "", reason: str = "", is_unconfined: bool = False) -> Dialog:
+    heading = _("Run a command outside the sandbox?") if is_unconfined else _("Run a command?")
+    return dialogs.permission(heading, text, *always, language="bash", folder=folder, reason=reason)
+
+
+def edit(path: str, diff: str, *always: str, folder: str = "", reason: str = "") -> Dialog:
+    heading = _("Change {path}?").format(path=path.removeprefix(f"{folder}/"))
+    return dialogs.permission(heading, diff, *always, language="diff", folder=folder, reason=reason)
+
+
+def other(tool: str, arguments: object, *always: str, folder: str = "", reason: str = "") -> Dialog:
+    shown = json.dumps(arguments, ensure_ascii=False, indent=2)
+    heading = _("Use {tool}?").format(tool=tool)
+    return dialogs.permission(heading, shown, *always, language="json", folder=folder, reason=reason)
+
+
+def questions(asked: Iterable[Mapping[str, Any]], multiple_key: str = "") -> Dialog:
+    prompts = tuple(
+        Prompt(
+            each["question"],
+            tuple(Option(option["label"], option.get("description") or "") for option in each.get("options") or ()),
+            bool(each.get(multiple_key)),
+        )
+        for each in asked
+    )
+    return Dialog("question", prompts=prompts)
+
+
+def refusal(words: str) -> str:
+    """What the agent is told with a no."""
+    return f"The user said no, and wrote:\n{words}" if words else "The user said no."
+
+
+def images(wake: Wake) -> list[tuple[str, str]]:
+    """The media type and the base64 of each image."""
+    paths = [path for path in map(image_path, wake.images) if path.exists()]
+    return [
+        (mimetypes.guess_type(path)[0] or "image/png", base64.b64encode(path.read_bytes()).decode()) for path in paths
+    ]
+
+
+def in_terminal(remark: str | None = None) -> Dialog:
+    """A dialog of which nothing more is known."""
+    return Dialog(
+        "question", "\n\n".join((_("A dialog is waiting in its terminal."), cards.literal(remark or ""))).strip()
+    )

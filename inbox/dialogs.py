@@ -1,0 +1,150 @@
+"""A client's own dialogs: permissions, plans and questions. Each is also in its terminal; the first answer wins."""
+
+import contextlib
+import math
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from content import cards, summary
+from inbox import notes, processes, question_state, results
+from inbox.models import MAX_TEXT_BYTES, Conversation, Prompt, Question, Reply, Request, Status
+from inbox.store import Store
+from runtime import clock
+from settings import file
+from settings.i18n import _
+
+_SETTLE_SECONDS = 0.5  # for the lines that a client writes as it opens a dialog
+_CHANGES = "\n\n_____\n\n"  # between a plan and the section that we add
+
+
+@dataclass(frozen=True)
+class Dialog:
+    kind: Literal["permission", "plan", "question"]
+    message: str = ""
+    line: str = ""  # for its row, in place of the sentence that asks
+    approvals: tuple[str, ...] = ()  # the ways to say yes that the client offers, the narrowest first
+    prompts: tuple[Prompt, ...] = ()
+    is_notice: bool = False  # the client only tells of it
+
+
+@dataclass(frozen=True)
+class Decision:
+    approval: int | None  # an index into the dialog's approvals; None is a no
+    words: str  # the reason for a no
+    answers: list[list[str]]  # for each prompt, the labels that were chosen and the text
+
+
+def permission(
+    heading: str, subject: str, *always: str, language: str = "", folder: str = "", reason: str = ""
+) -> Dialog:
+    """A permission request. `always` has the scope of each lasting approval that the client offers."""
+    lasting = (_("Always allow: {scope}").format(scope=cards.spelled_out(scope)) for scope in always)
+    line = heading if language in ("diff", "json") or not subject else subject
+    message = cards.permission(heading, subject, language, folder, reason)
+    return Dialog(
+        "permission", message, cards.spelled_out(" ".join(line[:200].split("\n"))), (_("Allow once"), *lasting)
+    )
+
+
+def plan(text: str, *approvals: str) -> Dialog:
+    return Dialog("plan", text, summary.title(text), (_("Approve"), *approvals))
+
+
+def show(store: Store, process: str, conversation: Conversation, dialog: Dialog) -> int:
+    """List a dialog. It asks for attention only after the grace, in which a person at the terminal answers it."""
+    if len(dialog.message.encode(errors="replace")) > MAX_TEXT_BYTES:  # a part of it could not be judged
+        dialog = Dialog(dialog.kind, _("This is too large to show here."), dialog.line, is_notice=True)
+    refusal = _("Deny") if dialog.kind == "permission" else _("Send it back")
+    options = (*dialog.approvals, refusal) if dialog.approvals and not dialog.is_notice else ()
+    message = dialog.message + (_changes(store, conversation, dialog.message) if dialog.kind == "plan" else "")
+    words = dialog.message or "\n".join(prompt.question for prompt in dialog.prompts)
+    with store.write(sync=False):
+        store.conversations.update(conversation.id, is_archived=False, changed_at=time.time())
+        store.conversations.record_project(conversation.project, conversation.client)
+        return question_state.add(
+            store,
+            conversation,
+            Request(message, options, dialog.prompts, approvals=len(options[1:])),
+            kind=dialog.kind,
+            title=dialog.line or summary.title(words),
+            asks=dialog.line or summary.asking_sentence(words),
+            process=process,
+            listen_until=math.inf,
+            quiet_until=clock.now() + file.current().prompts.grace,
+            is_dialog=True,
+            is_notice=dialog.is_notice,
+        )
+
+
+def tell_of(store: Store, conversation: Conversation, dialog: Dialog, transcript: str | None) -> None:
+    """List a dialog whose end no hook reports. The client's transcript shows that the turn has gone on."""
+    with store.write(sync=False):
+        question_id = show(store, conversation.process or "", conversation, replace(dialog, is_notice=True))
+        store.questions.update(question_id, transcript=transcript or "")
+
+
+def catch_up(store: Store) -> None:
+    """Notice what rings no bell: a process that has died, and a dialog that a transcript has gone past."""
+    processes.forget_dead(store)
+    for question in store.questions.unfinished():
+        with contextlib.suppress(OSError):
+            if question.transcript and Path(question.transcript).stat().st_mtime > question.asked_at + _SETTLE_SECONDS:
+                close(store, question.id)
+
+
+def decision(store: Store, question_id: int) -> Decision | None:
+    """What the person decided, if it has still to go to the client."""
+    if not (question := store.questions.find(question_id)) or question.status is not Status.HANDING_OVER:
+        return None
+    request, reply = (
+        store.questions.request(question_id, with_message=False),
+        store.questions.reply(question_id) or Reply(),
+    )
+    words = results.as_message(_beside_choices(reply))
+    answers = [
+        [*(prompt.options[index].label for index in choice.ticked), *filter(str.strip, [choice.text])]
+        for prompt, choice in zip(request.prompts, reply.choices, strict=False)
+    ]
+    answers += [[] for _prompt in request.prompts[len(answers) :]]
+    if answers and words:  # such a dialog has no other place for the reply box's words
+        answers[-1].append(words)
+    return Decision(reply.ticked[0] if request.approves(reply) else None, words, answers)
+
+
+def record_decided(store: Store, question_id: int) -> None:
+    """Record that the client took the decision. An approval carries no words, so any beside it become a note."""
+    with store.write(wake_callers=True):
+        if not (question := store.questions.find(question_id)):
+            return
+        question_state.deliver(store, question_id)
+        reply = store.questions.reply(question_id) or Reply()
+        is_yes = store.questions.request(question_id, with_message=False).approves(reply)
+        if is_yes and not (words := _beside_choices(reply)).is_empty:
+            store.questions.update(question_id, reply=Reply(ticked=reply.ticked).dump())
+            notes.queue(store, question.project, words, "window", question.conversation)
+
+
+def close(store: Store, question_id: int) -> None:
+    """Take a dialog away that the client no longer has. An answer that comes now does nothing."""
+    with store.write(sync=False):
+        question_state.withdraw(store, question_id)
+
+
+def open_in(store: Store, conversation: str) -> list[Question]:
+    return [each for each in store.questions.unfinished() if each.is_dialog and each.conversation == conversation]
+
+
+def _beside_choices(reply: Reply) -> Reply:
+    return replace(reply, ticked=(), choices=())
+
+
+def _changes(store: Store, conversation: Conversation, text: str) -> str:
+    """A section on what changed since the version that was not approved; empty for a first version."""
+    last = store.questions.last_of_kind(conversation.id, "plan")
+    before = store.questions.request(last.id) if last else None
+    if not (last and before) or before.approves(store.questions.reply(last.id) or Reply()):
+        return ""
+    changed = cards.diff(before.message.partition(_CHANGES)[0], text)
+    return f"{_CHANGES}## {_('Changes since the last plan')}\n\n{cards.fenced(changed, 'diff')}" if changed else ""
