@@ -20,7 +20,7 @@ from feedback_ui.reply.area import ReplyArea
 from feedback_ui.theme import theme
 from feedback_ui.widgets.layout import Menu, column, panel
 from inbox import conversations, threads, views
-from inbox.models import Exchange, Question, Refused, Request, Target
+from inbox.models import Exchange, Question, Refused, Reply, Request, Target
 from inbox.store import Store
 from settings.i18n import _
 
@@ -137,7 +137,10 @@ class Pane(QWidget):
         """A question's exchange, or a conversation's last one."""
         question_id = item.question.id if item.question else item.last_exchange
         exchange = None if question_id is None else self._store.history.exchange(question_id)
-        return exchange and replace(exchange, notes=threads.notes_with(self._store, exchange.question))
+        if exchange is None:
+            return None
+        draft = Reply() if item.question else exchange.draft  # a question's own is in the reply box
+        return replace(exchange, draft=draft, notes=threads.notes_with(self._store, exchange.question))
 
     def _thread_of(self, exchange: Exchange) -> threads.Thread:
         return threads.before(self._store, exchange.question.conversation, exchange.question.id, self._thread_length)
@@ -232,6 +235,7 @@ class Pane(QWidget):
             composer.box,
             *composer.thumbnails.shown,
             *composer.tools,
+            composer.leave,
             composer.done,
             composer.send,
             *area.quick_replies.quick.buttons,

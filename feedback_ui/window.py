@@ -51,7 +51,7 @@ class Window(Frame):
         self._later.timeout.connect(self._catch_up)
         self._quiet_end = QTimer(self, singleShot=True)
         self._quiet_end.timeout.connect(self.refresh)
-        self.toast = Toast(self.pane)
+        self.toast = Toast(self.pane.message)
         self.pane.area.told.connect(self.toast.say)
 
         self.sidebar.chosen.connect(self.browse)
@@ -178,7 +178,10 @@ class Window(Frame):
         return any(entry.target == target for entry in self._standing)
 
     def _is_waiting(self, target: Target | None) -> bool:
-        return any(entry.target == target and entry.is_awaited for entry in self.entries)
+        return any(
+            each.target == target and each.is_awaited and not (each.question and each.question.is_notice)
+            for each in self.entries
+        )
 
     def _await_end_of_quiet(self) -> None:
         waits = [(entry.snoozed_until or 0) - time.time() for entry in self.entries if entry.group == "snoozed"]
@@ -233,6 +236,8 @@ class Window(Frame):
 
     def _move_on(self) -> None:
         """Go to the next question, or away, once the one on show needs nothing more."""
+        if (asking := self.pane.area.item.asking) and not (self._is_occupied() or self.pane.shows_history):
+            self.browse(asking)  # whoever looks at a conversation need not wait out a dialog's grace
         if self._stands(self.pane.target) or self._is_waiting(self.pane.target) or self._is_browsing:
             return
         if self._is_occupied() and not self.pane.area.item.is_snoozed:

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from inbox import answers, conversations, merging, notes, processes, projects, question_state, quick_replies, wording
+from inbox import (
+    answers,
+    conversations,
+    dialogs,
+    merging,
+    notes,
+    processes,
+    projects,
+    question_state,
+    quick_replies,
+    wording,
+)
 from inbox.models import Author, Outcome, Question, Refused, Reply, Status, Target, conversation_in
 from inbox.store import Store
 from settings.i18n import _
@@ -59,6 +70,10 @@ def submit(
     store: Store, question_id: int, reply: Reply, by: Author, outcome: Outcome = "answered", *, queue: bool = False
 ) -> str:
     """Answer or dismiss. With `queue`, an answer for which no agent listens also waits as a note."""
+    question = store.questions.get(question_id)
+    if outcome == "dismissed" and question.is_dialog and question.status.is_open and not question.is_notice:
+        dialogs.leave_to_client(store, question_id)
+        return _("Left to its client.")
     if outcome == "dismissed":  # the draft stays, in history and for the same question's return
         answers.answer(store, question_id, Reply(), by, outcome)
         return wording.status_text(store.questions.get(question_id))

@@ -76,8 +76,12 @@ def join_relay(store: Store, process: str, caller: Caller, terminal: str) -> Con
         joined = join(store, process, caller, is_relay=True)
         store.conversations.update(joined.id, terminal=terminal, is_certain=True)
         alike = [each for each in store.conversations.connected(joined.project) if each.client == joined.client]
-        if unused := [each for each in alike if each.is_unclaimed and store.conversations.is_empty(each.id)]:
-            store.conversations.end(each.id for each in unused)
+        own = [each for each in alike if each.connection == caller.connection]
+        if unused := [
+            each for each in alike if each.is_unclaimed and (each in own or store.conversations.is_empty(each.id))
+        ]:
+            for each in unused:
+                _merge(store, each, joined)
             store.conversations.update(joined.id, number=min(each.number for each in (joined, *unused)))
         return get(store, joined.id)
 

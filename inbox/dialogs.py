@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from content import cards, summary
-from inbox import notes, processes, question_state, results
+from inbox import processes, question_state, results
 from inbox.models import MAX_TEXT_BYTES, Conversation, Prompt, Question, Reply, Request, Status
 from inbox.store import Store
 from runtime import clock
@@ -32,8 +32,13 @@ class Dialog:
 @dataclass(frozen=True)
 class Decision:
     approval: int | None  # an index into the dialog's approvals; None is a no
-    words: str  # the reason for a no
+    words: str
     answers: list[list[str]]  # for each prompt, the labels that were chosen and the text
+
+    @property
+    def beside_a_yes(self) -> str:
+        """The words that have to enter the turn as a message, since no client's yes carries any."""
+        return "" if self.approval is None else self.words
 
 
 def permission(
@@ -102,28 +107,28 @@ def decision(store: Store, question_id: int) -> Decision | None:
         store.questions.request(question_id, with_message=False),
         store.questions.reply(question_id) or Reply(),
     )
-    words = results.as_message(_beside_choices(reply))
+    words = results.as_message(replace(reply, ticked=(), choices=()))
     answers = [
         [*(prompt.options[index].label for index in choice.ticked), *filter(str.strip, [choice.text])]
         for prompt, choice in zip(request.prompts, reply.choices, strict=False)
     ]
     answers += [[] for _prompt in request.prompts[len(answers) :]]
     if answers and words:  # such a dialog has no other place for the reply box's words
-        answers[-1].append(words)
+        last = next((each for each in reversed(answers) if each), answers[0])
+        last.append(words if len(answers) == 1 else f"A remark on all of these questions: {words}")
     return Decision(reply.ticked[0] if request.approves(reply) else None, words, answers)
 
 
 def record_decided(store: Store, question_id: int) -> None:
-    """Record that the client took the decision. An approval carries no words, so any beside it become a note."""
-    with store.write(wake_callers=True):
-        if not (question := store.questions.find(question_id)):
-            return
+    """Record that the client took the decision."""
+    with store.write():
         question_state.deliver(store, question_id)
-        reply = store.questions.reply(question_id) or Reply()
-        is_yes = store.questions.request(question_id, with_message=False).approves(reply)
-        if is_yes and not (words := _beside_choices(reply)).is_empty:
-            store.questions.update(question_id, reply=Reply(ticked=reply.ticked).dump())
-            notes.queue(store, question.project, words, "window", question.conversation)
+
+
+def leave_to_client(store: Store, question_id: int) -> None:
+    """Stop asking about a dialog here. It stays listed for as long as it is up in the terminal."""
+    with store.write(wake_callers=True):
+        store.questions.update(question_id, is_notice=True, seen=True)
 
 
 def close(store: Store, question_id: int) -> None:
@@ -134,10 +139,6 @@ def close(store: Store, question_id: int) -> None:
 
 def open_in(store: Store, conversation: str) -> list[Question]:
     return [each for each in store.questions.unfinished() if each.is_dialog and each.conversation == conversation]
-
-
-def _beside_choices(reply: Reply) -> Reply:
-    return replace(reply, ticked=(), choices=())
 
 
 def _changes(store: Store, conversation: Conversation, text: str) -> str:

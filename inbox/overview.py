@@ -165,7 +165,7 @@ def _entries(
     def entry(group: Group, target: Target, line: str, since: float, question: Question | None, unread: int) -> Entry:
         group = "snoozed" if conversations.is_snoozed(conversation) else group
         about = conversation.id, conversation.project, conversation.title, name, wording.place(conversation), who
-        told_of = (question if question.is_notice else None) if question else unseen_turn
+        told_of = (question if question.is_notice and not question.seen else None) if question else unseen_turn
         return Entry(group, target, *about, line, since, question, unread, conversation.snoozed_until, told_of)
 
     if standing := [each for each in own if _needs_person(store, each, conversation)]:
@@ -176,7 +176,12 @@ def _entries(
     running = _("running {tool}").format(tool=conversation.activity) * bool(
         conversation.activity and state == "working"
     )
-    line = _notes_line(queued) or running or conversation.last_line or _("Has not asked anything yet")
+    line = (
+        _notes_line(queued)
+        or running
+        or conversation.last_line
+        or _("Has not asked anything yet") * (not conversation.last_exchange)
+    )
     if queued and all(note.fate == "next turn" for note in queued):
         line = _("Needs a nudge in its own chat")
     unread = sum(each.is_automatic and not each.seen for each in own) + bool(unseen_turn)

@@ -53,7 +53,7 @@ def words_to_reuse(store: Store, question_id: int) -> str:
     """The text that the person wrote in an exchange, whole."""
     own = [note.reply.text for note in store.notes.carried_by(question_id) if note.by_person and not note.answers]
     answer = store.questions.reply(question_id) if store.questions.get(question_id).by_person else None
-    return (answer or Reply()).text or "\n\n".join(own)
+    return (answer or Reply()).text or "\n\n".join(own) or store.drafts.get(question_id).text
 
 
 def notes_with(store: Store, question: Question) -> list[Note]:
@@ -79,6 +79,8 @@ def _turn(store: Store, question: Question) -> Turn:
         said.append(Said("", (), _("Settled in its client"), by_person=False))
     elif question.status.is_open:
         said.append(Said("", (), _("Not answered"), by_person=False))
+    if not question.status.is_open and (draft := store.drafts.get(question.id)).text.strip():
+        afterwards.append(_said(draft.text, Reply(), _("Draft, not sent"), by_person=False))
     asks = "" if question.kind == "note" else question.asks
     return Turn(
         question.id, asks, wording.clock(question.asked_at), said + afterwards, bool(words_to_reuse(store, question.id))

@@ -111,7 +111,7 @@ def item(store: Store, target: Target) -> Item:
         _placeholder(question, wakes=wakes),
         next(iter(offered)),
         offered,
-        () if is_awaited and not (question and question.is_dialog) else tuple(offered)[1:],
+        () if is_awaited and not (question and question.is_notice) else tuple(offered)[1:],
         _offer(store, question) if question else None,
         conversations.may_archive(conversation, unfinished),
         conversation.is_archived,
@@ -140,7 +140,7 @@ def queue(store: Store, shown: Item) -> Queue:
         ]
     else:
         queued = notes.queued(store, shown.project)
-    sent = [] if shown.question else store.notes.sent(shown.project, shown.conversation)
+    sent = [] if shown.conversation else store.notes.sent(shown.project)  # a conversation has them in its thread
     return Queue(queued, sent, recipients(store, shown.project) if queued or not shown.question else [])
 
 

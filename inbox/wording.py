@@ -19,7 +19,7 @@ FATES: dict[Fate, str] = {
     "next call": N_("It goes out with the agent's next call."),
     "next turn": N_("The agent's turn is over. It goes out with its next call, once you prompt it in its own chat."),
     "wakes": N_("It starts the agent's next turn now."),
-    "after its turn": N_("It goes out when the agent's turn ends, or with its next call."),
+    "after its turn": N_("It goes out when the agent's turn ends, or sooner if it calls Handraise."),
     "refused": N_(
         "Not delivered: the client would not take it, as after Esc. Type in its own chat, then send it again."
     ),
@@ -77,7 +77,7 @@ def status_text(question: Question, is_certain: bool = False, note: Note | None 
 
 def _dialog_text(question: Question) -> str:
     if question.status.is_open:
-        return _("Its client only tells of this dialog. Answer it there, if it is still open.") * question.is_notice
+        return _("Answer this in its own terminal, if it is still open there.") * question.is_notice
     if question.outcome == "dismissed":
         return _("Left to its client.")
     late = _("Your answer came too late, and did nothing.") * bool(question.outcome)

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from content import cards, markdown
-from inbox import actions, answers, overview
-from inbox.models import Refused, Reply
+from inbox import actions, answers, overview, threads
+from inbox.models import Choice, Refused, Reply
 from settings import file, log
 from settings.product import own_command
 from tests.harness.waiting import until
@@ -106,7 +106,28 @@ def test_a_decision_is_bound_to_its_one_request(mod, store):
         with pytest.raises(Refused):
             actions.take(store, first.id, action, "window", Reply(ticked=(0,)))
     actions.take(store, second.id, "dismiss", "window")
-    assert mod.orders.get(timeout=30) == {"order": "release", "key": 2}
+    (entry,) = overview.listing(store).entries
+    assert (entry.group, entry.arrival, entry.news) == ("waiting", "", ""), "it is still up in the terminal"
+    with pytest.raises(Refused, match="only be done in its client"):
+        actions.take(store, second.id, "send", "window", Reply(ticked=(0,)))
+
+
+def test_a_remark_is_no_answer_to_a_question_that_was_left_blank(mod, store):
+    asked = mod.ask(
+        "AskUserQuestion", questions=[{"question": each, "options": [{"label": "A"}]} for each in ("One?", "Two?")]
+    )
+    actions.take(store, asked.id, "send", "window", Reply("only B2C", choices=(Choice((0,)), Choice())))
+    assert mod.obey()["decision"]["updatedInput"]["answers"] == {
+        "One?": "A, A remark on all of these questions: only B2C"
+    }
+
+
+def test_words_typed_for_a_dialog_that_is_over_stay_in_the_thread(mod, store):
+    store.drafts.put((asked := mod.ask()).id, Reply("No, not that"))
+    mod.tell("settled", key=1)
+    until(lambda: not store.questions.unfinished())
+    (turn,) = threads.before(store, asked.conversation, None, 5).turns
+    assert turn.said[-1].words == threads.words_to_reuse(store, asked.id) == "No, not that"
 
 
 def test_the_window_comes_only_after_the_grace_and_never_for_a_finished_turn(mod, stage, store):  # noqa: F811

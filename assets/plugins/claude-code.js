@@ -17,7 +17,7 @@ const COMMAND = [];
 const requests = new Map();
 /** @type {{token: unknown, process: string} | undefined} */
 let relay;
-let [isInteractive, lastKey, sending] = [false, 0, Promise.resolve()];
+let [isInteractive, isWaiting, lastKey, sending] = [false, false, 0, Promise.resolve()];
 
 /**
  * Sends in order, and is never waited for.
@@ -76,6 +76,11 @@ async function obey($, { order, key, decision, chat, text }) {
     return chat === (await $.session.id()) ? (await $.prompt.submit({ text, asUser: true })).drop : "another chat";
   }
   const request = requests.get(key);
+  if (request && text) {
+    // Words beside a yes enter the running turn, once the approved call is over.
+    const keep = () => tell($, { type: "dropped", text });
+    $.prompt.submit({ text, asUser: true, wait: false }).then((/** @type {any} */ sent) => sent.drop && keep(), keep);
+  }
   request?.settle(decision);
   return request ? undefined : "the dialog is over";
 }
@@ -121,8 +126,9 @@ export const register = (on) => {
   });
 
   on("session.state", ($, event, next) => {
+    isWaiting = event.status === "waiting"; // this may come before the dialog's request, or after it
     for (const request of requests.values()) {
-      if (event.status === "waiting") request.isRaised = true;
+      if (isWaiting) request.isRaised = true;
       else if (request.isRaised || event.status === "idle") request.settle();
     }
     tell($, { type: "state", waiting_for: event.waitingFor ?? null });
@@ -153,7 +159,7 @@ export const register = (on) => {
         if (requests.delete(key) && !decision) tell($, { type: "settled", key });
         resolve(decision);
       }
-      requests.set(key, { tool: event.tool_name, input: event.tool_input, isRaised: false, settle });
+      requests.set(key, { tool: event.tool_name, input: event.tool_input, isRaised: isWaiting && is_held, settle });
       if (is_held) next.signal.addEventListener("abort", () => settle());
     });
     tell($, { type: "request", key, request: event, is_held });

@@ -1,5 +1,6 @@
 """Claude Code, through the mod in `assets/plugins/claude-code.js`."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from inbox.dialogs import Decision, Dialog
 from inbox.models import MAX_TEXT_BYTES
 from settings.i18n import _
 
-_ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+_REQUEST_SECONDS = 0.7  # a dialog's request follows the state within this time, if the mod is asked at all
 _TERMINAL = "a dialog that the mod was not asked about"
 
 
@@ -21,12 +22,17 @@ class ClaudeCode:
     def __init__(self, link: PluginLink, make_relay: Callable[..., Relay]) -> None:
         self._link, self.relay = link, make_relay(self._wake)
         self._error = ""
+        self._unasked: asyncio.TimerHandle | None = None
 
     def handle(self, event: Event) -> None:
         relay, chat = self.relay, event["chat"]
         if not relay.knows(chat) or event.get("name"):
             relay.meet(chat, event["folder"], event.get("name") or "", event.get("process") or "")
+        if self._unasked and event["type"] in ("state", "request"):
+            self._unasked.cancel()
         match event["type"]:
+            case "dropped":
+                relay.keep_as_note(chat, event["text"])
             case "begin":
                 relay.begin(chat, event["prompt"])
             case "tool":
@@ -41,7 +47,8 @@ class ClaudeCode:
             case "settled":
                 relay.close(event["key"])
             case "state" if event["waiting_for"] not in (None, "dialog open") and not relay.has_dialog(chat):
-                relay.show(chat, _TERMINAL, describing.in_terminal(), None)
+                notice = chat, _TERMINAL, describing.in_terminal(), None
+                self._unasked = asyncio.get_running_loop().call_later(_REQUEST_SECONDS, relay.show, *notice)
             case "state" if event["waiting_for"] is None:
                 relay.close(_TERMINAL)
 
@@ -51,7 +58,7 @@ class ClaudeCode:
         if tool == "AskUserQuestion":
             dialog = describing.questions(given["questions"], "multiSelect")
         elif tool == "ExitPlanMode":
-            dialog, offers = dialogs.plan(given["plan"], _("Approve, and accept its edits")), [_ACCEPT_EDITS]
+            dialog = dialogs.plan(given["plan"], _("Approve, and accept its edits"))
         else:
             dialog = _permission(tool, given, [_scope(each) for each in offers], request["cwd"])
 
@@ -63,17 +70,23 @@ class ClaudeCode:
                 answer["updatedInput"] = given | {"answers": answers}
             elif decision.approval is None:
                 answer = {"behavior": "deny", "message": describing.refusal(decision.words)}
+            elif dialog.kind == "plan":  # with no mode named, it would accept all edits
+                mode = "acceptEdits" if decision.approval else "default"
+                answer["updatedPermissions"] = [{"type": "setMode", "mode": mode, "destination": "session"}]
             elif decision.approval:
                 answer["updatedPermissions"] = [offers[decision.approval - 1]]
-            await self._link.ask("decide", key=key, decision=answer)
+            await self._link.ask("decide", key=key, decision=answer, text=_not_a_command(decision.beside_a_yes))
 
         self.relay.close(_TERMINAL)
         self.relay.show(chat, key, dialog, decide if is_held else None, lambda: self._link.tell("release", key=key))
 
     async def _wake(self, chat: str, wake: turns.Wake) -> None:
-        # It refuses a text that looks like one of its commands.
-        text = f"Text:\n{wake.text}" if wake.text.lstrip().startswith("/") else wake.text
-        await self._link.ask("wake", chat=chat, text=text)
+        await self._link.ask("wake", chat=chat, text=_not_a_command(wake.text))
+
+
+def _not_a_command(text: str) -> str:
+    """Claude Code refuses a text that looks like one of its commands."""
+    return f"Text:\n{text}" if text.lstrip().startswith("/") else text
 
 
 def _permission(tool: str, given: Event, always: list[str], folder: str) -> Dialog:
@@ -91,7 +104,7 @@ def _permission(tool: str, given: Event, always: list[str], folder: str) -> Dial
         new = old.replace(given["old_string"], given["new_string"], -1 if given.get("replace_all") else 1)
     else:
         old, new = given["old_string"], given["new_string"]
-    return describing.edit(str(path), cards.diff(old, new), *always, folder=folder)
+    return describing.edit(str(path), cards.diff(old, new), *always, folder=folder, is_new=not path.exists())
 
 
 def _scope(offer: Event) -> str:

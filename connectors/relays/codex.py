@@ -43,12 +43,14 @@ class Codex:
         self._threads: dict[str, _Thread] = {}
 
     async def listen(self) -> None:
-        """Follow the daemon until it has gone."""
+        """Follow the daemon until it has gone, or has no thread left. The next thread's server starts a new relay."""
         for thread_id in (await self._daemon.call("thread/loaded/list"))["data"]:
             self._daemon.messages.put_nowait({"method": "loaded", "params": {"threadId": thread_id}})
         while message := await self._daemon.messages.get():
             try:
                 await self._handle(message)
+                if message["method"] == "thread/closed" and not self._threads and self._daemon.messages.empty():
+                    return
             except NotTaken as refusal:
                 log.warning("Codex: %s", refusal)
             except Exception:  # noqa: BLE001 - Codex may change its protocol, and must then go on as without us
@@ -146,7 +148,9 @@ class Codex:
             else:
                 settings = {"model": thread.model, "reasoning_effort": thread.effort}
                 await self._start(
-                    thread.id, "Implement the plan.", collaborationMode={"mode": "default", "settings": settings}
+                    thread.id,
+                    f"Implement the plan.\n\n{decision.words}".strip(),
+                    collaborationMode={"mode": "default", "settings": settings},
                 )
 
         if is_whole and "plan" in last:
@@ -160,7 +164,7 @@ class Codex:
                 self.relay.work(thread.chat, _without_shell(item["command"]))
             case "fileChange", True:
                 thread.changes[item["id"]] = item["changes"]
-                self.relay.work(thread.chat, ", ".join(change["path"] for change in item["changes"]))
+                self.relay.work(thread.chat, f"apply_patch {_paths(item['changes'], thread.folder)}")
             case "mcpToolCall", True:
                 self.relay.work(thread.chat, item["tool"])
             case "agentMessage", False if item.get("delivery") == "async" and "?" in item["text"]:
@@ -186,7 +190,7 @@ class Codex:
                 dialog = describing.other(_("more access"), shown, *always, **place)
         elif method == "item/fileChange/requestApproval" and (changes := thread.changes.get(asked["itemId"])):
             yes = [{"decision": "accept"}, {"decision": "acceptForSession"}]
-            paths, scope = ", ".join(each["path"] for each in changes), _("{what}, in this session")
+            paths, scope = _paths(changes, thread.folder), _("{what}, in this session")
             always = [scope.format(what=asked.get("grantRoot") or paths)]
             dialog = describing.edit(paths, "\n".join(map(_as_diff, changes)), *always, **place)
         elif method == "mcpServer/elicitation/request" and _is_approval(asked):
@@ -205,7 +209,7 @@ class Codex:
             if dialog.prompts:
                 pairs = zip(asked["questions"], decision.answers, strict=True)
                 result = {"answers": {each["id"]: {"answers": said} for each, said in pairs}}
-            elif decision.approval is None and decision.words:
+            elif decision.words:
                 await self._steer(thread, asked["turnId"], decision.words)
             await self._daemon.send({"id": request, "result": result})
 
@@ -245,6 +249,10 @@ def _without_shell(command: str) -> str:
         if (words := shlex.split(command))[1:-1] in (["-lc"], ["-c"]):
             return words[-1]
     return command
+
+
+def _paths(changes: list[Message], folder: str) -> str:
+    return ", ".join(change["path"].removeprefix(f"{folder}/") for change in changes)
 
 
 def _as_diff(change: Message) -> str:

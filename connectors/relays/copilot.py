@@ -44,7 +44,7 @@ class Copilot:
                 relay.close(data["requestId"])
 
     def _show_permission(self, chat: str, key: str, asked: Event, folder: str) -> None:
-        place = {"folder": folder, "reason": asked.get("intention") or ""}
+        place: dict[str, Any] = {"folder": folder, "reason": asked.get("intention") or ""}
         if asked["kind"] == "shell":
             is_unconfined = bool(asked.get("requestSandboxBypass"))
             dialog = describing.command(asked["fullCommandText"], is_unconfined=is_unconfined, **place)
@@ -56,6 +56,7 @@ class Copilot:
         async def decide(decision: Decision) -> None:
             no = {"kind": "reject", "feedback": describing.refusal(decision.words)}
             result = no if decision.approval is None else {"kind": "approve-once"}
+            await self._add_to_turn(decision.beside_a_yes)
             await self._link.ask("permission", requestId=key, result=result)
 
         self.relay.show(chat, key, dialog, decide)
@@ -81,9 +82,14 @@ class Copilot:
             response: dict[str, Any] = {"approved": True, "selectedAction": "interactive"}
             if decision.approval is None:
                 response = {"approved": False, "feedback": describing.refusal(decision.words)}
+            await self._add_to_turn(decision.beside_a_yes)
             await self._link.ask("plan", requestId=asked["requestId"], response=response)
 
         self.relay.show(chat, asked["requestId"], dialogs.plan(asked["planContent"] or asked["summary"]), decide)
+
+    async def _add_to_turn(self, text: str) -> None:
+        if text:
+            await self._link.ask("send", prompt=text, mode="immediate")
 
     async def _wake(self, chat: str, wake: turns.Wake) -> None:
         images = [{"type": "blob", "mimeType": kind, "data": data} for kind, data in describing.images(wake)]

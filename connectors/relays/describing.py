@@ -29,8 +29,8 @@ def command(text: str, *always: str, folder: str = "", reason: str = "", is_unco
     return dialogs.permission(heading, text, *always, language="bash", folder=folder, reason=reason)
 
 
-def edit(path: str, diff: str, *always: str, folder: str = "", reason: str = "") -> Dialog:
-    heading = _("Change {path}?").format(path=path.removeprefix(f"{folder}/"))
+def edit(path: str, diff: str, *always: str, folder: str = "", reason: str = "", is_new: bool = False) -> Dialog:
+    heading = (_("Create {path}?") if is_new else _("Change {path}?")).format(path=path.removeprefix(f"{folder}/"))
     return dialogs.permission(heading, diff, *always, language="diff", folder=folder, reason=reason)
 
 

@@ -72,7 +72,8 @@ class Opencode:
                 details["command"], *always, folder=folder, reason=details.get("description", "")
             )
         elif details.get("diff"):
-            dialog = describing.edit(details["filepath"], details["diff"], *always, folder=folder)
+            diff = re.sub(r"^Index: .*\n=+\n", "", details["diff"], flags=re.MULTILINE)
+            dialog = describing.edit(details["filepath"], diff, *always, folder=folder)
         else:
             dialog = describing.other(tool, {"patterns": asked["patterns"]} | details, *always, folder=folder)
 
@@ -80,6 +81,7 @@ class Opencode:
             body = {"reply": "always" if decision.approval else "once"}
             if decision.approval is None:
                 body = {"reply": "reject"} | ({"message": decision.words} if decision.words else {})
+            await self._add_to_turn(chat, decision.beside_a_yes)
             await self._link.ask("post", url=f"/permission/{asked['id']}/reply", body=body)
 
         self.relay.show(chat, asked["id"], dialog, decide)
@@ -91,10 +93,10 @@ class Opencode:
             await self._link.ask("post", url=f"{url}/reply", body={"answers": decision.answers})
 
         async def decide(decision: Decision) -> None:
-            # It takes any answer but "No" for a yes, so the reasons follow as a message.
+            # It takes any answer but "No" for a yes, so the words go as a message.
+            await self._add_to_turn(chat, decision.beside_a_yes, agent="build")
             await answer(Decision(None, "", [["No" if decision.approval is None else "Yes"]]))
-            if decision.approval is None and decision.words:
-                await self._prompt(chat, [{"type": "text", "text": decision.words}])
+            await self._add_to_turn(chat, decision.words * (decision.approval is None))
 
         if plan:
             path = Path(worktree, plan[1])
@@ -110,6 +112,10 @@ class Opencode:
         ]
         await self._prompt(chat, [{"type": "text", "text": wake.text}, *images])
 
-    async def _prompt(self, chat: str, parts: list[dict[str, str]]) -> None:
-        body = self._settings.get(chat, {}) | {"parts": parts}
+    async def _add_to_turn(self, chat: str, text: str, **settings: str) -> None:
+        if text:
+            await self._prompt(chat, [{"type": "text", "text": text}], **settings)
+
+    async def _prompt(self, chat: str, parts: list[dict[str, str]], **settings: str) -> None:
+        body = self._settings.get(chat, {}) | settings | {"parts": parts}
         await self._link.ask("post", url=f"/session/{chat}/prompt_async", body=body)

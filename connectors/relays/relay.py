@@ -1,14 +1,15 @@
 """What all relays share: keeping the inbox true to the client, and carrying decisions and replies the other way."""
 
 import contextlib
+import os
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, replace
 
 from clients.facts import Client, NotTaken
 from connectors.ui_check import UiCheck
-from inbox import conversations, dialogs, live, projects, turns
+from inbox import conversations, dialogs, live, notes, projects, turns
 from inbox.dialogs import Decision, Dialog
-from inbox.models import Caller, Conversation
+from inbox.models import Caller, Conversation, Reply
 from inbox.store import StoreError
 from runtime import clock
 from settings import file
@@ -46,6 +47,7 @@ class Relay:
 
     def meet(self, chat: str, folder: str, name: str = "", process: str = "") -> None:
         """Start following a chat, or learn its new name."""
+        process = process or str(os.getppid())  # the client's, which is also its server's parent
         caller = Caller(self._client, projects.canonical(folder), chat, is_certain=True, connection=process)
         if self._client.one_chat_at_a_time:
             for other in self._callers.keys() - {chat}:
@@ -73,6 +75,11 @@ class Relay:
             from supervisor import turn_review
 
             self._inbox.start(turn_review.review_turn(self._inbox, turn))
+
+    def keep_as_note(self, chat: str, text: str) -> None:
+        """Queue words of the person's that the client did not take with their decision."""
+        if conversation := self._conversation(chat):
+            notes.queue(self._store, conversation.project, Reply(text), "window", conversation.id)
 
     def end(self, chat: str) -> None:
         self.close_all(chat)
@@ -140,7 +147,7 @@ class Relay:
                 self.close(key)
                 if shown.on_left:
                     shown.on_left()
-            elif clock.now() >= shown.since and shown.decide:
+            elif clock.now() >= shown.since and not question.is_notice:
                 with contextlib.suppress(HandraiseError):  # the terminal still has it
                     self._ui.check(shown.since, first_call=clock.now() < shown.since + 30)
         for conversation in self._store.conversations.connected():

@@ -1,7 +1,5 @@
 """A question's message, with the files that it names and, once it is over, its answer."""
 
-from dataclasses import replace
-
 from markdown_it.token import Token
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QResizeEvent
@@ -18,7 +16,7 @@ from feedback_ui.tasks import in_background
 from feedback_ui.widgets.button import Button, native_keys
 from feedback_ui.widgets.layout import Menu
 from inbox import files, wording
-from inbox.models import Comment, Exchange, Reply
+from inbox.models import Comment, Exchange
 from inbox.threads import Thread
 from settings.i18n import _, ngettext
 
@@ -51,7 +49,7 @@ class MessageView(DocumentView):
 
     def show_exchange(self, exchange: Exchange, thread: Thread) -> None:
         """Show a question with what came of it, under its thread."""
-        before, self.exchange, self.thread_shown = self.exchange, replace(exchange, draft=Reply()), thread
+        before, self.exchange, self.thread_shown = self.exchange, exchange, thread
         is_same = before is not None and (before.question.id, before.request) == (
             exchange.question.id,
             exchange.request,

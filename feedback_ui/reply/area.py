@@ -79,6 +79,7 @@ class ReplyArea(QWidget):
         for reshaped in (composer.box.resized, composer.comments.changed):
             reshaped.connect(self.reshaped)
         composer.send.clicked.connect(lambda: self.send())
+        composer.leave.clicked.connect(self.dismiss)
         composer.done.clicked.connect(lambda: self.send("end_turn"))
         composer.attached.connect(self._attach)
         composer.complained.connect(self.complain)
@@ -213,7 +214,9 @@ class ReplyArea(QWidget):
         self.offer.say(item.offer.text if item.offer else "", "text", choices)
         self.composer.send.relabel(item.actions[item.send], native_keys("Ctrl+Enter"))
         self.composer.done.setVisible("end_turn" in item.actions)
+        self.composer.leave.setVisible(bool(item.question and item.question.is_dialog and item.send == "send"))
         self.composer.box.setPlaceholderText(item.placeholder)
+        self.composer.box.viewport().update()  # Qt keeps the old placeholder on screen
         remedies: dict[str, Callable[[], object]] = {
             item.actions[each]: partial(self._take, each) for each in item.remedies
         }

@@ -36,6 +36,7 @@ class Composer(QWidget):
         self.is_capturing = False
         self.box, self.comments, self.thumbnails = ReplyBox(self._saved), Comments(), Thumbnails()
         self.done = Button(_("End turn"), kind="plain", deliberate=True)
+        self.leave = Button(_("Answer in the terminal"), deliberate=True)
         self.done.setToolTip(_("End the agent's turn ({keys})").format(keys=native_keys("Ctrl+Shift+Enter")))
         self.send = Button(_("Send"), kind="primary", deliberate=True)
         self.tools = {
@@ -45,7 +46,7 @@ class Composer(QWidget):
         }
         for button, (label, keys) in self.tools.items():
             button.setToolTip(f"{label} ({native_keys(keys)})")
-        buttons = row(*self.tools, None, self.done, spacing=2)
+        buttons = row(*self.tools, None, self.leave, self.done, spacing=2)
         buttons.addSpacing(8)
         buttons.addWidget(self.send)
         writing = column(

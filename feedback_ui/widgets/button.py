@@ -120,7 +120,7 @@ class Button(QAbstractButton):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not (self._deliberate or self._icon in ("close", "top")):  # the second click would land on the next one
+        if not (self._deliberate or self.kind == "chip" or self._icon in ("close", "top")):  # it would act twice
             super().mouseDoubleClickEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

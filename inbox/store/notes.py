@@ -46,11 +46,10 @@ class Notes(Table):
         mine = "state != 'sent' AND (agent = ? OR (agent IS NULL AND project = ?))"
         return self._select(mine, conversation, project, index="INDEXED BY notes_unsent")
 
-    def sent(self, project: str, conversation: str = "", limit: int = 5) -> list[Note]:
-        """The last that went out to the conversation, or without one in the project; newest first."""
-        which = "agent" if conversation else "project"
-        sql = f"SELECT * FROM notes WHERE {which} = ? AND state = 'sent' ORDER BY id DESC LIMIT ?"
-        return [_from_row(row) for row in self._db.rows(sql, [conversation or project, limit])]
+    def sent(self, project: str, limit: int = 5) -> list[Note]:
+        """The last that went out in the project; newest first."""
+        sql = "SELECT * FROM notes WHERE project = ? AND state = 'sent' ORDER BY id DESC LIMIT ?"
+        return [_from_row(row) for row in self._db.rows(sql, [project, limit])]
 
     def carried_by(self, question_id: int, state: str = "sent") -> list[Note]:
         """Those that a call on this question took."""

@@ -48,7 +48,7 @@ class Agent:
                 if token := re.search(r'resume="(.+?)"', text):
                     arguments = {"resume": token[1]}
                 elif text and not text.startswith("[answered]"):
-                    self.run.tally["errors"] += 1
+                    self.run.errors.append(text)
                     arguments = {"message": self.title}
             with contextlib.suppress(OSError):  # and as a confused model would, once more
                 if "resume" in arguments:
@@ -80,6 +80,7 @@ class Run:
         self.folder, self.served, self.chance = folder, served, random.Random(seed)
         self.finished, self.between_kills, self.tally = threading.Event(), threading.Lock(), collections.Counter()
         self.received, self.written = collections.defaultdict(list), collections.defaultdict(set)
+        self.errors = []
         self.agents = [Agent(self, number) for number in range(servers)]
 
     def answer(self):
@@ -157,7 +158,7 @@ def run(servers, count, folder, seed=0):
         "lost": sum(not written[title] <= set(received[title]) for title in titles),  # or it had to be typed anew
         "misrouted": sum(not set(received[title]) <= written[title] for title in titles),
         "delivered twice": sum(each > 1 for each in times.values()),
-        "errors": state.tally.pop("errors", 0),
+        "errors": state.errors,
     }
     del state.tally["turns"]
     return dict(state.tally), faults

@@ -33,8 +33,8 @@ ASKS = {
 VARIABLES = {"OPENCODE_PERMISSION": json.dumps({"bash": "ask", "edit": "ask"}), "OPENCODE_EXPERIMENTAL_PLAN_MODE": "1"}
 
 
-def ask_to_run(name, prompt, number):
-    command = f"echo $(({number} * 7))x | tee made{number}"
+def ask_to_run(name, prompt, number, then=""):
+    command = f"echo $(({number} * 7))x | tee made{number}{then}"
     if name == "codex":
         prompt.call("exec_command", cmd=command, sandbox_permissions="require_escalated", justification="May I?")
     else:
@@ -52,9 +52,9 @@ class Session:
         self.terminal.type(text)
         return self.terminal.prompt()
 
-    def run(self, prompt, number):
+    def run(self, prompt, number, then=""):
         """Have the model run a command that needs a permission, and return that request."""
-        ask_to_run(self.name, prompt, number)
+        ask_to_run(self.name, prompt, number, then)
         self.terminal.shows(ASKS[self.name])
         return self.waiting("permission")
 
@@ -137,8 +137,8 @@ def test_permissions_from_the_window_and_from_the_terminal(name, desktop, start,
     desktop.wait_for_window()
     os.kill(pid_of(store, "window"), signal.SIGKILL)
     until(lambda: not desktop.windows())
-    decide_in_window(desktop, store, asked, "alt+1")
-    assert "7x" in (prompt := terminal.prompt()).news
+    decide_in_window(desktop, store, asked, "alt+1", "And mind the tests")
+    assert "7x" in (prompt := terminal.prompt()).news and "And mind the tests" in prompt.news
     session.becomes(asked, "delivered")
     terminal.until(lambda: ASKS[name] not in terminal.screen())
 
@@ -149,9 +149,10 @@ def test_permissions_from_the_window_and_from_the_terminal(name, desktop, start,
     prompt = terminal.prompt()
     assert "Use a scratch folder" in prompt.news and not (project / "made2").exists()
 
-    asked = session.run(prompt, 3)
+    asked = session.run(prompt, 3, "; until test -e go; do sleep 0.1; done")
     terminal.press("Enter")
-    session.becomes(asked, "closed")
+    session.becomes(asked, "closed")  # while the command still runs
+    (project / "go").touch()
     with pytest.raises(Refused, match="settled in its client"):
         session.answer(asked, "too late")
     assert "21x" in (prompt := terminal.prompt()).news
@@ -161,6 +162,7 @@ def test_permissions_from_the_window_and_from_the_terminal(name, desktop, start,
     session.becomes(asked, "closed")
     session.row("idle")
     assert not (project / "made4").exists()
+    assert [each.kind for each in store.questions.listed() if each.is_dialog] == ["permission"] * 4
     until(lambda: not desktop.windows())
 
 
@@ -198,8 +200,13 @@ def test_a_question_and_a_plan_that_is_sent_back_and_then_approved(name, unseen,
     assert "The door too" in (prompt := terminal.prompt()).news
     second = propose(prompt, "# Paint\n\n1. Paint the wall\n2. Paint the door")
     assert "+2. Paint the door" in store.questions.request(second.id).message
-    session.answer(second, tick=0)
-    assert re.search("approved|Implement the plan", terminal.prompt().news)
+    session.answer(second, "But not in red", tick=0)
+    assert (
+        re.search("approved|Implement the plan", (prompt := terminal.prompt()).news) and "But not in red" in prompt.news
+    )
+    if name == "claude-code":  # approving a plan allows no edit
+        prompt.call("Write", file_path=str(session.project / "door.txt"), content="teal")
+        assert session.waiting("permission").title == "Create door.txt?"
 
 
 @pytest.mark.parametrize("name", RELAYED)
@@ -333,9 +340,8 @@ def test_an_edit_is_shown_as_a_diff_and_its_pane_is_found(unseen, start, store, 
     session.terminal.tmux("new-window", "cat")
     terminals.select_pane(views.item(store, asked.id).terminal)
     session.terminal.shows("cart.py")
-    session.answer(asked, "And add a test", tick=0)
-    session.terminal.prompt().say("Changed.")
-    assert "And add a test" in session.terminal.prompt().news and "rate = 7" in (project / "cart.py").read_text()
+    session.answer(asked, tick=0)
+    assert session.terminal.prompt() and "rate = 7" in (project / "cart.py").read_text()
 
 
 def test_a_subagents_dialog_is_told_of_and_not_held(unseen, start, store):
@@ -388,8 +394,8 @@ def test_the_reviewer_sends_a_finished_turn_back_under_its_own_label(unseen, sta
 def test_copilot_with_its_extension(unseen, start, store, project):
     session = start("copilot", "--experimental")
     terminal = session.terminal
-    session.answer(session.run(session.start_turn(), 1), tick=0)
-    assert "7x" in (prompt := terminal.prompt()).news
+    session.answer(session.run(session.start_turn(), 1), "Gently", tick=0)
+    assert "7x" in (prompt := terminal.prompt()).news and "Gently" in prompt.everything
     session.answer(session.run(prompt, 2), "Not there")
     assert "Not there" in (prompt := terminal.prompt()).news and not (project / "made2").exists()
     schema = {"properties": {"colour": {"type": "string", "title": "Colour", "enum": ["Red", "Teal"]}}}

@@ -97,7 +97,7 @@ export async function projectView(project, page, signal) {
     head.draw(board.item);
     drawNotice(board.item.status_text, board.item.asking);
     await showLast(board.item.last_exchange);
-    drawList(board.queued, item.conversation ? [] : board.sent, board.agents, !board.item.last_exchange);
+    drawList(board.queued, board.sent, board.agents, !board.item.last_exchange);
     drawAddressee(item.conversation ? [] : board.agents);
     empty.hidden = !board.queued.length;
     draft.offer(board.draft, stamp);
