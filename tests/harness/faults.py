@@ -34,7 +34,7 @@ class Agent:
     def __init__(self, run, number):
         self.run, self.wire, self.title = run, None, None
         self.meta = {"threadId": f"chat {number}"} if number % 2 else None
-        self._is_cancelling = threading.Event()
+        self._stirred = threading.Event()
 
     def ask_all(self, titles):
         for self.title in titles:
@@ -56,21 +56,20 @@ class Agent:
         return self.wire and self.wire.close()
 
     def cancel_now(self):
-        self._is_cancelling.set()
+        self._stirred.set()
 
     def _call(self, arguments, may_cancel=True):
         """The result's text, or "" if the call was cancelled: a client then drops whatever still comes."""
         self.wire = self.wire or Wire(cwd=self.run.folder, env={"HANDRAISE_SOFT_TIMEOUT": "0.3"})
-        self._is_cancelling.clear()
-        call = self.wire.ask(**arguments, meta=self.meta)
-        while may_cancel and not call.done():
-            if self._is_cancelling.wait(0.002):
-                with self.run.between_kills:  # a server that dies with the cancel unread can never learn of it
-                    if self.wire.process.poll() is None:
-                        self.wire.cancel(call)
-                        self.wire.request("ping").result(120)
-                        self.run.tally["crossed cancels" if call.done() else "cancels"] += 1
-                        return ""
+        stirred = self._stirred = threading.Event()
+        (call := self.wire.ask(**arguments, meta=self.meta)).add_done_callback(lambda _call: stirred.set())
+        if may_cancel and stirred.wait(120) and not call.done():
+            with self.run.between_kills:  # a server that dies with the cancel unread can never learn of it
+                if self.wire.process.poll() is None:
+                    self.wire.cancel(call)
+                    self.wire.request("ping").result(120)
+                    self.run.tally["crossed cancels" if call.done() else "cancels"] += 1
+                    return ""
         self.run.received[self.title] += _WORDS.findall(text := call.text(120))
         return text
 
@@ -105,8 +104,8 @@ class Run:
             self.served.http.post(f"/api/questions/{question.id}/answer", json={"reply": {"text": draft.text}})
         else:
             actions.submit(store, question.id, draft, "window")
-        if self.chance.random() < 0.3:
-            time.sleep(self.chance.random() * 0.003)
+        if self.chance.random() < 0.5:
+            time.sleep(self.chance.random() * 0.002)
             for agent in self.agents:
                 if agent.title == question.title:
                     agent.cancel_now()
