@@ -163,7 +163,8 @@ class Questions(Table):
 
 
 def from_row(row: sqlite3.Row) -> Question:
-    values: dict[str, Any] = {name: row[name] for name in _STORED} | {name: bool(row[name]) for name in _FLAGS}
+    given = dict(zip(row.keys(), row, strict=True))  # a row finds each name by a search
+    values: dict[str, Any] = {name: given[name] for name in _STORED} | {name: bool(given[name]) for name in _FLAGS}
     return Question(status=_status(row), **values)
 
 
