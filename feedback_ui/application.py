@@ -109,6 +109,8 @@ class WindowController(QObject):
 
     def _tick(self) -> None:
         """Look at the store. While hidden, only if a ring was lost or after half a minute."""
+        if self.window.pane.message.is_parsing:  # each query would have to win the interpreter back from that thread
+            return
         with contextlib.suppress(StoreError):
             is_quiet = self._clock.interval() == _IDLE_MS and self._store.db.change_counter() == self._version
             if is_quiet and time.monotonic() - self._ticked_at < _QUIET_SECONDS:

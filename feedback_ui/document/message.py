@@ -47,6 +47,10 @@ class MessageView(DocumentView):
         self.verticalScrollBar().valueChanged.connect(self._comment.hide)
         self.followed.connect(lambda kind, target: self.toggle_file(int(target)) if kind == "file" else None)
 
+    @property
+    def is_parsing(self) -> bool:
+        return self.exchange is not None and not (self._is_whole or self.shows_source)
+
     def show_exchange(self, exchange: Exchange, thread: Thread) -> None:
         """Show a question with what came of it, under its thread."""
         before, self.exchange, self.thread_shown = self.exchange, exchange, thread
