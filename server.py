@@ -5,6 +5,7 @@ A client waits for `tools/list` before anything else, so the inbox is imported o
 
 import base64
 import json
+import os
 import platform
 from typing import Any
 
@@ -12,6 +13,7 @@ import anyio
 import mcp_types as types
 from mcp.server.lowlevel import Server
 
+from clients.facts import WAKES
 from connectors import stdio
 from connectors.link import Context, Link
 from settings import environment
@@ -20,14 +22,17 @@ from settings.errors import HandraiseError
 from settings.log import log
 from settings.product import VERSION
 
+_CAN_BE_WOKEN = WAKES in os.environ  # then its last message reaches the person anyway
 INSTRUCTIONS = (
-    "Call interactive_feedback to ask the user a question, or to report before you end your turn. It waits for them; "
+    "Call interactive_feedback to ask the user a question"
+    f"{'' if _CAN_BE_WOKEN else ', or to report before you end your turn'}. It waits for them; "
     "its result is the user speaking. On [waiting] or [note], call it again with the resume token. "
     "Silence is no approval."
 )
 _DESCRIPTION = (
     "Show a question or a report to the user in a window and wait for their reply (text, choices, screenshots). "
-    "Use it when you need a decision, and before you end your turn. The result starts with a status: "
+    f"Use it when you need a decision{'' if _CAN_BE_WOKEN else ', and before you end your turn'}. "
+    "The result starts with a status: "
     "[answered] the user's own words; [done] end your turn; [dismissed] closed unanswered, not an approval; "
     "[waiting] no answer yet, call again with the given resume token; "
     "[note] written earlier, not an answer, the question stays open; [automatic] not from the user, approves nothing."

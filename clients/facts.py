@@ -14,6 +14,7 @@ SERVER = "handraise"
 TOOLS = ("interactive_feedback", "get_system_info")
 CHAT_ARGUMENT = "handraise_chat"  # which a hook adds to a call
 CODEX_SOCKET = "HANDRAISE_CODEX_SOCKET"  # in the entry: where the daemon listens, and that it is to be followed
+WAKES = "HANDRAISE_WAKES"  # in the entry: a reply wakes this client, so it need not call to wait
 DAY = 86_400  # where a client has no cap; near 2**31 ms, JavaScript's timers overflow to 1 ms
 
 

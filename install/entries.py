@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clients.facts import CODEX_SOCKET, SERVER, Edition
+from clients.facts import CODEX_SOCKET, SERVER, WAKES, Edition
 from install.editing import tree
 from install.editing.parts import Member
 from settings.errors import HandraiseError
@@ -21,6 +21,7 @@ _RIVAL = re.compile(r"interactive[-_ ]?feedback|feedback[-_ ]enhanced", re.IGNOR
 class Stdio:
     command: tuple[str, ...]
     codex_socket: str = ""
+    is_woken: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,8 @@ def _stdio(client: Edition, server: Stdio, old: Any) -> dict[str, Any]:
     environment = environment_of(client, old) | client.stdio.get(client.environment_key, {})
     if client.limit and client.limit.sets_soft_timeout:
         environment[SOFT_TIMEOUT] = str(client.limit.soft_timeout)
-    environment.pop(CODEX_SOCKET, None)
-    if server.codex_socket:
-        environment[CODEX_SOCKET] = server.codex_socket
+    environment |= {CODEX_SOCKET: server.codex_socket, WAKES: "1" * server.is_woken}
+    environment = {name: value for name, value in environment.items() if value or name not in (CODEX_SOCKET, WAKES)}
     if home:
         environment[HOME] = home
     program, *arguments = server.command

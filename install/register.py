@@ -57,11 +57,12 @@ def install(target: Target, options: InstallOptions) -> Outcome:
         servers = target.servers()
         with_prompts = not (options.http or target.project) and _choose_prompts(target, options)
         socket = plugins.codex_socket(target) if with_prompts else ""
-        entry = entries.build(client, options.http or Stdio(options.command, socket), servers.get(SERVER))
+        is_woken = with_prompts and client.name in plugins.WOKEN
+        entry = entries.build(client, options.http or Stdio(options.command, socket, is_woken), servers.get(SERVER))
         adding: list[Part] = [Member(target.config, (client.table, SERVER), entry)]
         outcome.replaced = [name for name in options.replace if name in servers and name != SERVER]
         removing: list[Part] = [Member(target.config, (client.table, name)) for name in outcome.replaced]
-        adding += _rule(target, outcome, is_woken=with_prompts and client.name in plugins.WOKEN)
+        adding += _rule(target, outcome, is_woken=is_woken)
         home = entries.moved_home(client, entry)
         links = [*plugins.parts(target, options.command, home), *plugins.report_hooks(target, options.command, home)]
         (adding if with_prompts else removing).extend(links)

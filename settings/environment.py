@@ -70,8 +70,10 @@ def ancestor_environments() -> Iterator[dict[str, str]]:
 
 def ancestors(pid: int) -> Iterator[int]:
     """This user's processes above that one, nearest first, as far as /proc lets us look."""
+    if sys.platform != "linux":
+        return
     with contextlib.suppress(OSError):
-        while sys.platform == "linux":
+        while True:
             pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
             if pid <= 1 or Path(f"/proc/{pid}").stat().st_uid != os.getuid():
                 return

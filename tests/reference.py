@@ -31,6 +31,7 @@ VARIABLES = """## Environment
 |---|---|
 | `HANDRAISE_HOME` | one folder for the settings and all data |
 | `HANDRAISE_SOFT_TIMEOUT` | seconds until a call returns `[waiting]`; 0 for never |
+| `HANDRAISE_WAKES`, `HANDRAISE_CODEX_SOCKET` | written into entries by `install`, for [prompts](prompts.md) |
 | `HANDRAISE_TOKEN` | the web server's token, in place of the stored one |
 | `MCP_LANGUAGE` | `en`, `zh_CN` or `zh_TW`, in place of `language` |
 | `MCP_DEBUG` | `1` for more in the log |"""

@@ -215,6 +215,7 @@ class ReplyArea(QWidget):
         self.composer.send.relabel(item.actions[item.send], native_keys("Ctrl+Enter"))
         self.composer.done.setVisible("end_turn" in item.actions)
         self.composer.leave.setVisible(bool(item.question and item.question.is_dialog and item.send == "send"))
+        self.composer.fit_labels()
         self.composer.box.setPlaceholderText(item.placeholder)
         self.composer.box.viewport().update()  # Qt keeps the old placeholder on screen
         remedies: dict[str, Callable[[], object]] = {

@@ -134,8 +134,14 @@ class Composer(QWidget):
             self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_labels()
+
+    def fit_labels(self) -> None:
+        room = self.width() - (
+            0 if self.leave.isHidden() else self.leave.sizeHint().width() - self.done.sizeHint().width()
+        )
         for button, (label, _keys) in self.tools.items():
-            button.relabel(label if self.width() >= _LABELS_FROM_EMS * theme.size else "")
+            button.relabel(label if room >= _LABELS_FROM_EMS * theme.size else "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with smooth_painter(self) as painter:

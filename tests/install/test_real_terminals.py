@@ -129,7 +129,7 @@ def test_permissions_from_the_window_and_from_the_terminal(name, desktop, start,
     file.put(("prompts", "grace"), 0)
     session = start(name)
     terminal, prompt = session.terminal, session.start_turn()
-    assert "before you end your turn, call" not in prompt.everything
+    assert not re.search("(and|report) before you end your turn", prompt.everything)
 
     asked = session.run(prompt, 1)
     request = store.questions.request(asked.id)
