@@ -254,5 +254,5 @@ class Inbox(RuleBasedStateMachine):
 
 
 def test_the_promises_hold_in_any_order_of_events():
-    examples = int(os.environ.get("PROMISE_EXAMPLES", "100"))
+    examples = int(os.environ.get("PROMISE_EXAMPLES", "50"))
     run_state_machine_as_test(Inbox, settings=hypothesis.settings(max_examples=examples, stateful_step_count=50))

@@ -90,6 +90,14 @@ class Terminal:
             time.sleep(0.6)  # clients drop keys as a dialog opens and take fast ones for a paste, and show neither
             self.tmux("send-keys", key)
 
+    def press_until(self, key, text):
+        """Press a key that steps through modes until one shows. A client that is still starting drops it."""
+        for _attempt in range(10):
+            self.press(key)
+            with contextlib.suppress(TimeoutError):
+                return self.shows(text, 2)
+        raise TimeoutError(self.screen())
+
     def type_only(self, text):
         """Type, again if the input box was drawn but not yet listening."""
         for _attempt in range(10):

@@ -170,8 +170,15 @@ def test_permissions_from_the_window_and_from_the_terminal(name, desktop, start,
 def test_a_question_and_a_plan_that_is_sent_back_and_then_approved(name, unseen, start, store):
     session = start(name)
     terminal = session.terminal
-    terminal.press(*{"claude-code": ["BTab", "BTab"], "codex": ["BTab"], "opencode": ["Tab"]}[name])
-    prompt = session.start_turn()
+    terminal.type_only("Tidy the shop")
+    key, sign = {
+        "claude-code": ("BTab", "plan mode on"),
+        "codex": ("BTab", "Plan mode"),
+        "opencode": ("Tab", "Plan ·"),
+    }[name]
+    terminal.press_until(key, sign)
+    terminal.press("Enter")
+    prompt = terminal.prompt()
     options = [{"label": label, "description": f"All {label}"} for label in ("Red", "Teal")]
     asked = {"question": "Which colour?", "header": "Colour", "options": options}
     tool, more = {
