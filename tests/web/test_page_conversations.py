@@ -40,6 +40,7 @@ def test_a_conversation_is_renamed_snoozed_and_archived(open_tab, connect, store
     tab = open_tab()
     answered(store, connect(), "Go?", "yes", "a")
     row(tab, "Go?").click()
+    expect(tab.get_by_text("Open this exchange")).to_be_visible()
 
     def choose(label):
         tab.get_by_label("More").click()
@@ -52,6 +53,7 @@ def test_a_conversation_is_renamed_snoozed_and_archived(open_tab, connect, store
     choose("For an hour")
     expect(tab.locator(".sidebar h2")).to_have_text(["Snoozed · 1"])
     row(tab, "Go?").click()
+    expect(tab.get_by_text("Open this exchange")).to_be_visible()
     choose("Archive")
     expect(tab.locator(".row")).to_have_count(0)
 
@@ -60,6 +62,7 @@ def test_a_large_note_sent_just_after_the_last_key_is_there_once(open_tab, conne
     tab = open_tab()
     answered(store, connect(), "Go?", "yes", "a")
     row(tab, "Go?").click()
+    expect(tab.get_by_text("Open this exchange")).to_be_visible()
     tab.get_by_placeholder("A note for").fill(words := "a long note " * 5_250)
     target = store.conversations.connected()[0].target
     until(lambda: tab.title() and store.drafts.get(target).text == words)

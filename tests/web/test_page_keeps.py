@@ -133,6 +133,7 @@ def test_notes_are_queued_edited_reordered_and_sent_once(tab, served, store):
     answers.answer(store, question_titled(store, "Start?").id, Reply("Go"), "terminal")
     call.text()
     row(tab, "Start?").click()
+    expect(tab.get_by_text("Open this exchange")).to_be_visible()
     for text in ("First", "Second", "Unwanted"):
         tab.get_by_placeholder("A note for").fill(text)
         send(tab)
