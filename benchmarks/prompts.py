@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import psutil
 
 from inbox import processes
 from inbox.store import Store
+from install import targets
 from settings import file
 from settings.product import own_command
 from tests.harness.terminal import Terminal
@@ -20,6 +22,7 @@ from tests.harness.waiting import until
 from tests.install.test_real_terminals import ASKS, RELAYED, VARIABLES, ask_to_run
 
 _ROUNDS, _TOOL_CALLS = 7, 30
+_SOFT_TIMEOUT, _TIMEOUTS_IN_AN_HOUR = 0.2, 33  # at Claude Code's 110 s
 # Inside the client's network, so that its doorbell rings. The clock is the same in all processes.
 _ALLOW = """
 import sys, time
@@ -52,13 +55,20 @@ def _session(name, with_prompts):
             check=True,
             capture_output=True,
         )
-        terminal = Terminal(name, home, project, DISPLAY="", **VARIABLES)
+        config = targets.select([name], None)[0].config
+        config.write_text(config.read_text().replace('"86340"', f'"{_SOFT_TIMEOUT}"'))
+        terminal = Terminal(
+            name, home, project, DISPLAY=":none", HANDRAISE_SOFT_TIMEOUT=str(_SOFT_TIMEOUT), **VARIABLES
+        )
         try:
             with Store() as store:
+                window = processes.Registration(store, "window")  # a stand-in, so that calls wait
                 terminal.ready()
                 terminal.type("Tidy the shop")
                 prompt, tool = _tool_calls(terminal, terminal.prompt(), project)
-                return {"tool": tool} | (_dialogs(terminal, prompt, store, project) if with_prompts else {})
+                figures = {"tool": tool} | (_dialogs(terminal, prompt, store, project) if with_prompts else {})
+                window.leave()
+                return figures
         finally:
             terminal.close()
 
@@ -98,5 +108,21 @@ def _dialogs(terminal, prompt, store, project):
     return {
         "the row, after the terminal's dialog (ms)": statistics.median(listed),
         "Send to the command having run (ms)": statistics.median(taken),
+        "model requests in an hour's wait": _requests_while_waiting(terminal, prompt),
         "the relay's memory (MB)": psutil.Process(relay.pid).memory_full_info().pss / 1e6,
     }
+
+
+def _requests_while_waiting(terminal, prompt):
+    """Over as many soft timeouts as an hour has, with a model that does as each result says."""
+    prompt.call("interactive_feedback", message="Which port?")
+    count, end = 0, time.monotonic() + _SOFT_TIMEOUT * _TIMEOUTS_IN_AN_HOUR
+    while time.monotonic() < end:
+        if terminal.has_prompted:
+            count, prompt = count + 1, terminal.prompt()
+            if "end your turn" in prompt.news.lower():
+                prompt.say("I will wait.")
+            else:
+                prompt.call("interactive_feedback", resume=re.search(r'resume="([^"]+)"', prompt.news)[1])
+        time.sleep(0.01)
+    return count
