@@ -13,6 +13,7 @@ from typing import Any
 from clients.facts import CHAT_ARGUMENT
 from clients.table import BY_NAME, HOOKS
 from connectors.hook_answers import answer, with_arguments
+from settings import environment
 
 _STATUS = re.compile(r"\[(answered|done|dismissed|waiting|note|automatic)\]")
 
@@ -28,8 +29,7 @@ def main() -> None:
             print(json.dumps(output), flush=True)
 
     try:
-        for home in (option.removeprefix("--home=") for option in options if option.startswith("--home=")):
-            os.environ["HANDRAISE_HOME"] = home
+        environment.use_home_option(options)
         if event not in HOOKS[client].events:
             raise KeyError(event)
         _handle(client, event, json.loads(sys.stdin.buffer.read()), say)
@@ -45,7 +45,6 @@ def _handle(client: str, event: str, payload: dict[str, Any], say: Callable[[dic
     from connectors import turn_state
     from inbox import projects
     from inbox.store import Store
-    from settings import environment
 
     if client != "cursor" and "cursor_version" in payload:
         return  # Cursor runs Claude Code's hooks as well as its own

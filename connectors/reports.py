@@ -26,8 +26,7 @@ def main() -> None:
     client, event, *options = [*sys.argv[2:], "", ""]
     output = hook_answers.answer(client, event)
     try:
-        for home in filter(None, options):
-            os.environ["HANDRAISE_HOME"] = home.removeprefix("--home=")
+        environment.use_home_option(options)
         payload = json.loads(without_lone_surrogates(sys.stdin.buffer.read().decode(errors="replace")))
         chat = payload.get("conversation_id") or payload.get("session_id") or payload["sessionId"]
         if event == "before":

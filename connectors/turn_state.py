@@ -61,8 +61,7 @@ class Turn:
 
         if REMINDER in prompt:  # some clients send it as a prompt
             return
-        is_typed = prompt.strip() and not prompt.lstrip().startswith("<task-notification>")
-        title = self.read().prompt or (summary.title(prompt) if is_typed else "")
+        title = self.read().prompt or summary.prompt_title(prompt)
         with self.store.write(sync=False):
             self.record(stage="working", reminded=False, prompt=title)
             self.store.turns.forget_old()

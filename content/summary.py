@@ -26,6 +26,12 @@ def title(message: str) -> str:
     return first[:_LONGEST] or "…"
 
 
+def prompt_title(prompt: str) -> str:
+    """The title of a prompt; empty for a blank one, and for one that a client writes itself."""
+    is_typed = prompt.strip() and not prompt.lstrip().startswith("<task-notification>")
+    return title(prompt) if is_typed else ""
+
+
 def asking_sentence(message: str) -> str | None:
     """The last question in the prose. A very short one, such as "Commit?", comes with the sentence before it."""
     start = max(0, len(message) - _READ)

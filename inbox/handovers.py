@@ -4,7 +4,6 @@
 it to a resume or to the person, and never reports what did not happen.
 """
 
-import itertools
 import math
 from dataclasses import dataclass, replace
 
@@ -147,9 +146,7 @@ def _set_aside(store: Store, call: Call, record: CallRecord) -> list[Part]:
             raise Refused(calls.OVER)
         notes.queue_uncollected(store, conversations.get(store, call.conversation), but=call.question)
     due = [note for note in _due_notes(store, call) if not is_answered or _is_before_answer(store, note, record)]
-    if due:
-        # One result has one status, so a machine's notes never go out beside the person's.
-        going = list(itertools.takewhile(lambda note: note.by_person, due)) or due[:1]
+    if going := notes.going_together(due):
         notes.start_sending(store, going, call.conversation, call.question)
         return _store_parts(store, call, Part(results.of_notes(going), holds_answer=False))
     if not is_answered:

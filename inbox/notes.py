@@ -1,5 +1,6 @@
 """Notes: what the person writes for an agent that has not asked for it. Each goes out once, to one conversation."""
 
+import itertools
 import time
 from dataclasses import replace
 
@@ -121,6 +122,11 @@ def due(store: Store, conversation: Conversation, question_id: int | None = None
         and note.recipient in (conversation.id, None)
         and note.carrier in (question_id, None)
     ]
+
+
+def going_together(some: list[Note]) -> list[Note]:
+    """The first of these that fit one result. It has one status, so a machine's never go beside the person's."""
+    return list(itertools.takewhile(lambda note: note.by_person, some)) or some[:1]
 
 
 def offered_to(store: Store, question: Question) -> Note | None:

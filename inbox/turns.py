@@ -1,6 +1,5 @@
 """An agent's turns, as its client reports them, and starting the next one with what the person has written."""
 
-import itertools
 import time
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -36,15 +35,15 @@ def is_followed(client_name: str, project: str) -> bool:
 
 def begin(store: Store, conversation: Conversation, prompt: str = "") -> None:
     """Record that a turn has begun. Whoever began it has seen how the last one ended."""
-    is_typed = prompt.strip() and not prompt.lstrip().startswith("<task-notification>")
-    title = conversation.prompt or (summary.title(prompt) if is_typed else "")
+    typed = summary.prompt_title(prompt)
+    title = conversation.prompt or typed
     with store.write(sync=False):
         store.conversations.update(conversation.id, is_idle=False, activity="", prompt=title, changed_at=time.time())
         for question in store.questions.unfinished_or_unseen():
             if question.kind == "turn" and question.conversation == conversation.id:
                 store.questions.update(question.id, seen=True)
         last = store.questions.find(conversation.last_exchange or 0)
-        if is_typed and last and last.kind == "turn" and not prompt.startswith("[automatic]"):
+        if typed and last and last.kind == "turn" and not prompt.startswith("[automatic]"):
             questions.count_as_answered(store, last.id, by_person=True)
 
 
@@ -86,8 +85,7 @@ def take_wake(store: Store, conversation: Conversation) -> Wake | None:
         return None
     with store.write(sync=False, ring=False):
         notes.queue_answers_left(store, conversation)
-        due = notes.due(store, conversation)
-        if not (going := list(itertools.takewhile(lambda note: note.by_person, due)) or due[:1]):
+        if not (going := notes.going_together(notes.due(store, conversation))):
             return None
         notes.start_sending(store, going, conversation.id, carrier=None)
     result = results.of_notes(going)

@@ -12,6 +12,7 @@ from typing import Any
 from clients.table import BY_NAME, HOOKS
 from install.editing import tree
 from install.editing.parts import Items, OwnFile, Part, Setting
+from settings.environment import home_options
 
 _SECONDS = 10
 MARK, _REPORT_MARK = "-m handraise hook ", "-m handraise report "
@@ -24,7 +25,7 @@ def parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Pa
 
 def report_parts(client: str, path: Path, command: Sequence[str], home: str) -> list[Part]:
     """The hooks that only report."""
-    events, options = BY_NAME[client].reports, [f"--home={home}"] if home else []
+    events, options = BY_NAME[client].reports, home_options(home)
     by_event = {event: shell_line(client, [*command, "report", client, event, *options]) for event in events}
     if client in HOOKS:
         return _items(client, path, by_event, events, _REPORT_MARK)
@@ -47,7 +48,7 @@ def _items(client: str, path: Path, by_event: dict[str, str], events: Mapping[st
 
 def lines(client: str, command: Sequence[str], home: str) -> dict[str, str]:
     """The command line that each event should run."""
-    options = [f"--home={home}"] if home else []
+    options = home_options(home)
     return {event: shell_line(client, [*command, "hook", client, event, *options]) for event in HOOKS[client].events}
 
 

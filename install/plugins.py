@@ -7,6 +7,7 @@ from clients.table import BY_NAME
 from install import hook_entries
 from install.editing.parts import OwnFile, Part
 from install.targets import Target
+from settings.environment import home_options
 from settings.product import ASSETS
 
 WOKEN = ("claude-code", "codex", "opencode")  # whatever their flags, so their rule need not have them call to wait
@@ -35,7 +36,7 @@ def report_hooks(target: Target, command: Sequence[str] = ("",), home: str = "")
 
 
 def relay_command(name: str, command: Sequence[str], home: str) -> list[str]:
-    return [*command, "relay", name, *([f"--home={home}"] if home else [])]
+    return [*command, "relay", name, *home_options(home)]
 
 
 def codex_socket(target: Target) -> str:

@@ -41,6 +41,17 @@ def has_display() -> bool:
     return any(os.environ.get(name) for name in DISPLAYS)
 
 
+def home_options(home: str) -> list[str]:
+    """The arguments that give a hook or a relay a moved HANDRAISE_HOME, which `use_home_option` reads."""
+    return [f"--home={home}"] if home else []
+
+
+def use_home_option(options: list[str]) -> None:
+    for option in options:
+        if option.startswith("--home="):
+            os.environ["HANDRAISE_HOME"] = option.removeprefix("--home=")
+
+
 def recover() -> None:
     """Fill in what is missing. A variable that is set, even to nothing, is left alone."""
     if os.environ.get("XAUTHORITY") == "":  # Gemini's way to pass on one that is not set; X11 would then use no key

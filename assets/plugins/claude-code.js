@@ -121,7 +121,7 @@ export const register = (on) => {
   });
 
   on("turn.complete", ($, event, next) => {
-    if (!event.agentId) tell($, { type: "finish", answer: event.isAborted ? "" : event.answer, reason: event.reason });
+    if (!event.agentId) tell($, { type: "finish", answer: event.isAborted ? "" : event.answer });
     return next(event);
   });
 

@@ -31,8 +31,7 @@ _WITH_PLUGINS: dict[str, type[ClaudeCode | Opencode | Copilot]] = {
 
 def main() -> None:
     name, *options = sys.argv[2:]
-    for option in options:
-        os.environ["HANDRAISE_HOME"] = option.removeprefix("--home=")
+    environment.use_home_option(options)
     if environment.REVIEWER_MARK in os.environ:
         return  # a reviewer has nobody to ask
     environment.recover()
